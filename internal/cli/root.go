@@ -1,0 +1,97 @@
+// Package cli is the command line: it parses, calls and prints.
+//
+// Results go to standard output and everything else to standard error. The exit
+// status is 0 for success, 1 for a failure and 2 for wrong usage.
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"nacre/internal/config"
+	"nacre/internal/visible"
+)
+
+// app is what every command starts from.
+type app struct {
+	dirs    config.Dirs // set once the flags are parsed
+	started bool        // until then, any error is one of usage
+}
+
+// commands is the table of subcommands.
+func (a *app) commands() []*cobra.Command {
+	return []*cobra.Command{}
+}
+
+// usageError is a mistake in the command line that only a command itself can see.
+type usageError struct{ error }
+
+func usagef(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
+
+// exitStatus ends the program with that status and no message.
+type exitStatus int
+
+func (status exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(status)) }
+
+// Main runs a command line and gives its exit status.
+func Main(args []string) int {
+	a := &app{}
+	root := a.rootCommand()
+	root.SetArgs(args)
+	cmd, err := root.ExecuteC()
+	if err == nil {
+		return 0
+	}
+	if status, ok := errors.AsType[exitStatus](err); ok {
+		return int(status)
+	}
+	say("%s", err)
+	if _, ok := errors.AsType[usageError](err); ok || !a.started {
+		fmt.Fprintf(os.Stderr, "see: %s --help\n", cmd.CommandPath())
+		return 2
+	}
+	return 1
+}
+
+func (a *app) rootCommand() *cobra.Command {
+	var rootDir string
+	root := &cobra.Command{
+		Use:           "nacre",
+		Short:         "A terminal's memory, for you and your coding agents",
+		SilenceErrors: true,
+		SilenceUsage:  true,
+		PersistentPreRunE: func(cmd *cobra.Command, _ []string) (err error) {
+			if err := errors.Join(cmd.ValidateRequiredFlags(), cmd.ValidateFlagGroups()); err != nil {
+				return err
+			}
+			a.started = true
+			if a.dirs, err = config.FindDirs(rootDir); err != nil {
+				return err
+			}
+			return a.dirs.ActAsOwner()
+		},
+	}
+	root.PersistentFlags().StringVar(&rootDir, "root", "", "keep settings, data and cache in `DIR` (also NACRE_ROOT)")
+	root.AddCommand(a.commands()...)
+	return root
+}
+
+// group makes a command that only holds others, and refuses an unknown one.
+func group(use, short string, children ...*cobra.Command) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   use,
+		Short: short,
+		Args:  cobra.NoArgs,
+		RunE:  func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
+	}
+	cmd.AddCommand(children...)
+	return cmd
+}
+
+// say tells the user something that is not a result.
+func say(format string, args ...any) {
+	fmt.Fprintln(os.Stderr, "nacre: "+visible.Text(fmt.Sprintf(format, args...)))
+}
