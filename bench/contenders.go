@@ -85,7 +85,7 @@ var contenders = []contender{{
 func (b *bench) findContenders() error {
 	built := filepath.Join(b.dir, "bin", "nacre")
 	log.Print("building nacre")
-	build := exec.Command("go", "build", "-ldflags=-s -w", "-o", built, "nacre/cmd/nacre")
+	build := exec.Command("go", "build", "-o", built, "nacre/cmd/nacre")
 	build.Env = append(os.Environ(), "CGO_ENABLED=0")
 	if out, err := build.CombinedOutput(); err != nil {
 		return fmt.Errorf("building nacre: %w\n%s", err, out)

@@ -2,8 +2,8 @@ package main
 
 import (
 	"bytes"
+	"cmp"
 	"context"
-	"errors"
 	"log"
 	"os"
 	"path/filepath"
@@ -58,13 +58,32 @@ func (b *bench) importAfresh(c *contender, hist *history) (time.Duration, error)
 	if err := h.add(historyFile, hist.file); err != nil {
 		return 0, err
 	}
-	start := time.Now()
-	_, err = h.run(c.imports...)
-	took := time.Since(start)
-	if err == nil {
-		hist.homes[c.name] = h
-		err = h.finishWork()
+	took, err := h.timeImport()
+	if err != nil {
+		return 0, err
 	}
+	hist.homes[c.name] = h
+	return took, h.finishWork()
+}
+
+// timeImport counts a first search for the oldest run, so that no work can be put
+// off until then. Where that takes starting a server, it is checked but not counted.
+func (h *home) timeImport() (time.Duration, error) {
+	start := time.Now()
+	if _, err := h.run(h.imports...); err != nil {
+		return 0, err
+	}
+	took := time.Since(start)
+	if h.search != nil {
+		first, err := h.timeSearch(rare)
+		return took + first, err
+	}
+	s, err := h.startServer()
+	if err != nil {
+		return 0, err
+	}
+	defer s.session.Close()
+	_, err = s.timeCall(rare)
 	return took, err
 }
 
@@ -117,7 +136,7 @@ func (h *home) timeSearch(q query) (time.Duration, error) {
 	if q == unmatched && cmd.ProcessState.ExitCode() == h.noMatch && complaints.Len() == 0 {
 		err = nil
 	}
-	return end.Sub(start), errors.Join(explain(cmd, err), q.check(string(out.text)))
+	return end.Sub(start), cmp.Or(explain(cmd, err), q.check(string(out.text)))
 }
 
 // A page collects output, and notes when it had a page of lines.

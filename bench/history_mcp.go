@@ -14,7 +14,11 @@ func (b *bench) measureServers(t *table, hist *history) {
 	idle, behind := map[string]trial{}, map[string]trial{}
 	var servers []*server
 	for _, c := range b.those(func(c *contender) bool { return c.tool != "" }) {
-		s, err := b.startServer(c, hist)
+		var s *server
+		h, err := b.imported(c, hist)
+		if err == nil {
+			s, err = h.startServer()
+		}
 		if err != nil {
 			idle[c.name] = failing(err)
 			continue
@@ -48,16 +52,12 @@ type server struct {
 	peakMemory float64 // RssAnon, which leaves out mapped files; read after every call
 }
 
-func (b *bench) startServer(c *contender, hist *history) (*server, error) {
-	h, err := b.imported(c, hist)
-	if err != nil {
-		return nil, err
-	}
+func (h *home) startServer() (*server, error) {
 	ctx, cancel := context.WithTimeout(context.Background(), patience)
 	defer cancel()
-	cmd := h.command(context.Background(), c.serve...)
+	cmd := h.command(context.Background(), h.serve...)
 	client := mcp.NewClient(&mcp.Implementation{Name: "nacre-bench", Version: "1"}, nil)
-	// The newest version that every contender speaks.
+	// Every contender speaks this version.
 	options := &mcp.ClientSessionOptions{ProtocolVersion: "2025-06-18"}
 	session, err := client.Connect(ctx, &mcp.CommandTransport{Command: cmd}, options)
 	if err != nil {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"os"
+	"os/exec"
 	"regexp"
 	"runtime"
 	"slices"
@@ -14,8 +15,9 @@ import (
 
 // describe says what was measured, and on what.
 func (b *bench) describe(o options) string {
-	var versions []string
-	for _, c := range b.contenders {
+	commit, _ := exec.Command("git", "describe", "--always", "--dirty").Output()
+	versions := []string{"nacre " + cmp.Or(strings.TrimSpace(string(commit)), "from source")}
+	for _, c := range b.those(func(c *contender) bool { return c.name != ours }) {
 		versions = append(versions, c.program+" "+b.versionOf(c.path))
 	}
 	for _, sh := range b.shells {

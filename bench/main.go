@@ -19,6 +19,7 @@ import (
 	"fmt"
 	"log"
 	"os"
+	"os/signal"
 	"slices"
 	"strconv"
 	"strings"
@@ -104,6 +105,13 @@ func run(o options) error {
 		return err
 	}
 	defer os.RemoveAll(dir)
+	interrupt := make(chan os.Signal, 1)
+	signal.Notify(interrupt, os.Interrupt)
+	go func() { // the homes can hold a gigabyte
+		<-interrupt
+		_ = os.RemoveAll(dir)
+		log.Fatal("interrupted")
+	}()
 	b := &bench{dir: dir, shells: findShells()}
 	if b.histories, err = loadHistories(o); err != nil {
 		return err

@@ -65,6 +65,9 @@ func (t *table) markdown() string {
 	fmt.Fprintf(&out, "| %s | %s | best peer ÷ nacre |\n", t.title, strings.Join(names, " | "))
 	fmt.Fprintf(&out, "|---|%s\n", strings.Repeat("--:|", len(names)+1))
 	for _, r := range t.rows {
+		if len(r.cells) == 0 {
+			continue
+		}
 		fmt.Fprintf(&out, "| %s |", r.label)
 		for _, name := range names {
 			fmt.Fprintf(&out, " %s |", r.text(name))
