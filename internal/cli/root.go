@@ -23,7 +23,10 @@ type app struct {
 
 // commands is the table of subcommands.
 func (a *app) commands() []*cobra.Command {
-	return []*cobra.Command{}
+	return []*cobra.Command{
+		a.configCommand(),
+		group("mcp", "Serve your history to coding agents", a.mcpInstallCommands()...),
+	}
 }
 
 // usageError is a mistake in the command line that only a command itself can see.

@@ -36,7 +36,11 @@ func plain(value any) any {
 	case reflect.Map:
 		table := make(map[string]any, value.Len())
 		for key, item := range value.Seq2() {
-			table[fmt.Sprint(key.Interface())] = plain(item.Interface())
+			name, isText := key.Interface().(string)
+			if !isText { // YAML tells 1 from 1.0 and from "1"
+				name = fmt.Sprintf("\x00%T %[1]v", key.Interface())
+			}
+			table[name] = plain(item.Interface())
 		}
 		return table
 	case reflect.Slice:

@@ -1,0 +1,103 @@
+package setup
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"nacre/internal/source/agent"
+)
+
+// FoundAgents lists the agents that are installed for this user.
+func FoundAgents() []agent.Agent {
+	return slices.DeleteFunc(agent.All(), func(a agent.Agent) bool { return !a.Installed() })
+}
+
+// ConnectedAgents lists the agents that [UninstallMCP] has work to do for.
+func ConnectedAgents() []agent.Agent {
+	noted := readLedger().Entries
+	return slices.DeleteFunc(agent.All(), func(a agent.Agent) bool { return len(undoFiles(a, noted)) == 0 })
+}
+
+// undoFiles adds the files whose entry was removed by hand, as the ledger must forget those too.
+func undoFiles(a agent.Agent, noted map[string]entryNote) []string {
+	paths := RegisteredFiles(a)
+	for _, home := range a.Homes() {
+		for _, path := range homeFiles(a, home) {
+			if _, found := noted[realPath(path)]; found && !slices.Contains(paths, path) {
+				paths = append(paths, path)
+			}
+		}
+	}
+	return paths
+}
+
+// InstallMCP registers the server with an agent, and lists the files that it
+// changed: none if all was up to date. For a file that it has to leave alone,
+// the error gives the reason and the text to add by hand.
+func InstallMCP(a agent.Agent, server Server) (changed []string, err error) {
+	return editEach(MCPFiles(a), func(l *ledger, path string) (bool, error) {
+		var note entryNote
+		edited, err := l.edit(path, func(old []byte) ([]byte, error) {
+			e, err := parseEntry(a, old)
+			if err != nil {
+				return nil, err
+			}
+			note, err = e.register(server, l.Entries[realPath(path)])
+			return e.doc.Bytes(), err
+		})
+		if err != nil {
+			snippet, snippetErr := server.Snippet(a.MCP)
+			if snippetErr != nil {
+				return false, err
+			}
+			return false, fmt.Errorf("%w\nthe file was left alone; put that right and try again, or add this by hand:\n%s", err, strings.TrimSpace(snippet))
+		}
+		if edited {
+			l.Entries[realPath(path)] = note
+		}
+		return edited, nil
+	})
+}
+
+// UninstallMCP takes the server out of an agent's files, together with every
+// table, file and directory that was created for it, and lists the files that it changed.
+func UninstallMCP(a agent.Agent) (changed []string, err error) {
+	return editEach(undoFiles(a, readLedger().Entries), func(l *ledger, path string) (bool, error) {
+		edited, err := editFile(path, func(old []byte) ([]byte, error) {
+			e, err := parseEntry(a, old)
+			if err == nil {
+				err = e.unregister(l.Entries[realPath(path)])
+			}
+			switch {
+			case err != nil:
+				return nil, err
+			case e.doc.Blank() && l.created(path):
+				return nil, errRemoveFile
+			}
+			return e.doc.Bytes(), nil
+		})
+		if err != nil {
+			return false, fmt.Errorf("%w\nthe file was left alone; put that right and try again, or remove its %s entry by hand", err, serverName)
+		}
+		l.release(path)
+		delete(l.Entries, realPath(path))
+		return edited, nil
+	})
+}
+
+// editEach goes on after a failure, and lists the files that were changed.
+func editEach(paths []string, edit func(*ledger, string) (bool, error)) (changed []string, err error) {
+	err = withLedger(func(l *ledger) error {
+		var failures []error
+		for _, path := range paths {
+			edited, err := edit(l, path)
+			if failures = append(failures, err); edited {
+				changed = append(changed, path)
+			}
+		}
+		return errors.Join(failures...)
+	})
+	return changed, err
+}
