@@ -2,11 +2,21 @@
 package main
 
 import (
+	"fmt"
 	"os"
 
 	"nacre/internal/cli"
+	"nacre/internal/source/shell"
 )
 
 func main() {
+	// This runs twice for every command typed, so it skips the command tree.
+	if len(os.Args) > 1 && os.Args[1] == "record" {
+		if err := shell.Record(os.Args[2:], os.Stdin); err != nil {
+			fmt.Fprintln(os.Stderr, "nacre:", err)
+			os.Exit(1)
+		}
+		return
+	}
 	os.Exit(cli.Main(os.Args[1:]))
 }

@@ -26,6 +26,8 @@ func (a *app) commands() []*cobra.Command {
 	return []*cobra.Command{
 		a.configCommand(),
 		group("mcp", "Serve your history to coding agents", a.mcpInstallCommands()...),
+		a.initCommand(),
+		a.hookCommand(),
 	}
 }
 

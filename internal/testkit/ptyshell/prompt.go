@@ -14,7 +14,7 @@ func PromptCode(shell string) string {
 	case "bash":
 		return `prompts=0 PS1='<prompt $$.$((++prompts))> '` + "\n"
 	case "zsh":
-		return `count_prompt() { psvar[1]=$$.$((++prompts)) }; typeset -gi prompts
+		return `count_prompt() { psvar=("$$.$((++prompts))") }; typeset -gi prompts
 precmd_functions+=(count_prompt); PS1='<prompt %1v> '` + "\n"
 	default:
 		return `set -g fish_greeting; set -g prompts

@@ -1,0 +1,43 @@
+package cli
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"nacre/internal/source/shell"
+)
+
+func (a *app) initCommand() *cobra.Command {
+	return shellCommand("init", "Print a shell's hook, for its rc file to evaluate", `  eval "$(nacre init bash)"
+  eval "$(nacre init zsh)"
+  nacre init fish | source`, func(sh shell.Shell) error {
+		binary, err := shell.Binary()
+		if err != nil {
+			return err
+		}
+		_, err = fmt.Print(sh.Script(binary, a.dirs))
+		return err
+	})
+}
+
+// shellCommand makes a command whose one argument names a shell.
+func shellCommand(name, short, example string, run func(shell.Shell) error) *cobra.Command {
+	return &cobra.Command{
+		Use:       name + " " + strings.Join(shell.Names(), "|"),
+		Short:     short,
+		Example:   example,
+		ValidArgs: shell.Names(),
+		RunE: func(_ *cobra.Command, args []string) error {
+			if len(args) != 1 {
+				return usagef("name one shell: %s", strings.Join(shell.Names(), ", "))
+			}
+			sh, err := shell.Named(args[0])
+			if err != nil {
+				return usageError{err}
+			}
+			return run(sh)
+		},
+	}
+}

@@ -1,0 +1,127 @@
+//go:build unix
+
+package shell_test
+
+import (
+	"strings"
+	"testing"
+
+	"nacre/internal/testkit/ptyshell"
+)
+
+func TestBashKeepsTheHistoryThatItWouldWithoutUs(t *testing.T) {
+	lines := []string{
+		"true a", "true a", " true a", "true b", "true a", "(true)", "(true)", "true c", "for i in 1\rdo true\rdone",
+		"cat <<E\rx\rE", `echo "$HISTCONTROL/${HISTIGNORE-unset}" >seen`, "history >>seen", "history >>seen",
+	}
+	for _, rules := range []string{"HISTCONTROL=ignoreboth", "HISTCONTROL=ignorespace:erasedups", "HISTCONTROL= HISTIGNORE='&: *:* c'"} {
+		t.Run(rules, func(t *testing.T) {
+			each(t, func(t *testing.T, u *user) {
+				var results []string
+				for _, hook := range []string{"", initLines["bash"]} {
+					u.Write(".bash_history", "true a\n")
+					u.Write(".bashrc", hook+ptyshell.PromptCode("bash")+u.rc+rules)
+					s := u.open()
+					u.typeLines(s, lines...)
+					s.Send("exit\r")
+					_, err := s.Wait()
+					u.Check(err)
+					results = append(results, u.Read("seen")+u.Read(".bash_history"))
+				}
+				if results[0] != results[1] {
+					t.Errorf("without the hook:\n%s\nwith it:\n%s", results[0], results[1])
+				}
+			}, "bash")
+		})
+	}
+}
+
+func TestBashRecordsEveryKindOfLineOnce(t *testing.T) {
+	each(t, func(_ *testing.T, u *user) {
+		u.Write(".bash_history", "true | true\n")
+		u.writeRC("", "alias no=false; HISTTIMEFORMAT='%F %T '")
+		s := u.open()
+		u.typeLines(s, "true | true", "no", "no", "for i in 1 2; do true; done")
+		want := []string{"0 true | true", "1 no", "1 no", "0 for i in 1 2; do true; done"}
+		u.want(want...)
+		if u.old { // it has these lines' start to the second only, so they may sort first
+			u.Check(removeJournal(u))
+			want = nil
+		}
+		u.typeLines(s, "(exit 3)", "(exit 3)")
+		want = append(want, "3 (exit 3)", "3 (exit 3)")
+		u.want(want...)
+		u.Check(removeJournal(u))
+		s.Run("f() { :; }")
+		u.want("0 f() { :; }")
+	}, "bash")
+}
+
+func TestBashWithAnyPromptCommand(t *testing.T) {
+	const show = `show() { echo "=$?="; }; `
+	for name, rc := range map[string][2]string{
+		"semicolon":          {show + "PROMPT_COMMAND='show;'", ""},
+		"newline":            {show + "PROMPT_COMMAND='show # note\n'", ""},
+		"assigned later":     {show, "PROMPT_COMMAND=show"},
+		"array later":        {show, "PROMPT_COMMAND=(show)"},
+		"prepended":          {show, `PROMPT_COMMAND="show;$PROMPT_COMMAND"`},
+		"appended":           {show + "PROMPT_COMMAND=show", `PROMPT_COMMAND="$PROMPT_COMMAND;true x"`},
+		"wrapped":            {show, `old=$PROMPT_COMMAND; wrap() { show; eval "$old"; }; PROMPT_COMMAND=wrap`},
+		"read-only":          {show + "readonly PROMPT_COMMAND=show", ""},
+		"read-only settings": {show + "PROMPT_COMMAND=show", "readonly HISTTIMEFORMAT='%F ' HISTIGNORE"},
+		"no promptvars":      {show + "PROMPT_COMMAND='show; PS1=\"<prompt 1.$((++prompts))> \"'", "shopt -u promptvars"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			each(t, func(t *testing.T, u *user) {
+				if u.name == "bash-preexec" && (strings.HasPrefix(name, "read-only") || name == "wrapped") ||
+					u.old && name == "read-only settings" {
+					t.Skip("not supported")
+				}
+				u.writeRC(rc[0], rc[1])
+				output := u.typeLines(u.open(), "sh -c 'exit 5'", " true", "sh -c 'exit 6'", "true")
+				u.wantQuiet(output)
+				wantPrinted(t, output, "=5=")
+				wantPrinted(t, output, "=6=")
+				u.wantShown("5 sh -c 'exit 5'", "6 sh -c 'exit 6'", "0 true")
+			}, "bash")
+		})
+	}
+}
+
+func TestBashChildInheritsNothingThatBreaks(t *testing.T) {
+	each(t, func(_ *testing.T, u *user) {
+		u.writeRC("export PROMPT_COMMAND=true PS0=", "")
+		u.Write("bare", ptyshell.PromptCode("bash"))
+		if u.name != "bash-preexec" { // its own entries break
+			u.wantQuiet(u.typeLines(u.open(), u.path+" --rcfile bare", "true", "exit"))
+		}
+	}, "bash")
+}
+
+func TestBashSharingHistoryTakesNoOtherTerminalsCommand(t *testing.T) {
+	each(t, func(_ *testing.T, u *user) {
+		u.writeRC("", `HISTIGNORE='true*'; PROMPT_COMMAND="${PROMPT_COMMAND:+$PROMPT_COMMAND;}history -a; history -c; history -r"`)
+		const other = "true; echo elsewhere >>.bash_history"
+		u.typeLines(u.open(), "false", other, "", other, "true", "false", "false")
+		u.want("1 false", "1 false", "1 false")
+	}, "bash")
+}
+
+func TestBashKeepsOtherTrapsAndKeys(t *testing.T) {
+	each(t, func(t *testing.T, u *user) {
+		u.writeRC(`trap 'echo "$? $BASH_COMMAND" >>trapped' DEBUG; PS0=before`, `shopt -s extdebug
+key() { echo pressed; }; bind -x '"\C-t": key'
+words() { COMPREPLY=(completed); }; complete -F words true`)
+		s := u.open()
+		s.Run("false")
+		s.Send("\x14")
+		s.WaitFor("pressed")
+		output := s.Run("true \t")
+		if !u.old {
+			wantPrinted(t, output, "before")
+		}
+		wantPrinted(t, u.Read("trapped"), "1 true completed")
+		u.typeLines(s, "trap - DEBUG", "false", "false")
+		u.want("1 false", "0 true completed ", "0 trap - DEBUG", "1 false", "1 false")
+	}, "bash")
+}

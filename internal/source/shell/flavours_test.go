@@ -1,0 +1,5 @@
+//go:build unix && !integration
+
+package shell_test
+
+var moreFlavours []flavour

@@ -1,0 +1,82 @@
+# nacre's hook for zsh. A run starts in __nacre_start and ends in __nacre_end.
+
+# Takes the event, its time and an exit status; a start also sends the caller's $text.
+# It forks twice: a child of the shell itself would change $!, and its SIGCHLD could
+# interrupt a write and so lose the prompt.
+__nacre_send() {
+  builtin true "$(
+    builtin setopt posix_traps # so that the next fork keeps ignoring these
+    builtin trap '' HUP INT QUIT TSTP
+    exec </dev/null >|/dev/null 2>&1
+    {
+      [[ -x $__nacre_bin ]] || __nacre_bin=nacre
+      [[ $1 == end ]] || exec < <(builtin printf '%s\0' "$PWD" "${HISTFILE-}" "$text")
+      exec "$__nacre_bin" record "$__nacre_root" zsh "$__nacre_session" "$__nacre_runs" "$@"
+    } &!
+  )"
+}
+
+# Takes "start" or "hide", and the line. A line that zsh will not save needs no tombstone.
+__nacre_start() {
+  [[ -o hist_ignore_space && $2 == ' '* ]] && return 0
+  # The pattern is read with the user's options.
+  [[ -n ${HISTORY_IGNORE-} && $2 == ${~HISTORY_IGNORE} ]] && return 0
+  builtin emulate -L zsh
+  local event=$1 text=$2
+  if [[ ${HISTFILE:-/dev/null} != /dev/null ]]; then
+    __nacre_had_histfile=1
+  elif ((__nacre_had_histfile)); then
+    event=hide
+  fi
+  ((++__nacre_runs))
+  [[ $event == start ]] && __nacre_running=1
+  __nacre_send "$event" "${EPOCHREALTIME-}"
+}
+
+__nacre_end() {
+  __nacre_running=0
+  __nacre_send end "${EPOCHREALTIME-}" "$1"
+}
+
+__nacre_accept() {
+  __nacre_line=("${1%$'\n'}")
+  return 0
+}
+
+__nacre_preexec() {
+  __nacre_line=()
+  __nacre_start start "${1:-$3}"
+  builtin emulate -L zsh
+  # The rc file may have assigned to the list after we joined it.
+  ((${precmd_functions[(Ie)__nacre_precmd]})) || add-zsh-hook precmd __nacre_precmd
+}
+
+__nacre_precmd() {
+  local exit_status=$?
+  # A comment or a syntax error never runs, but does reach the history file.
+  [[ ${__nacre_line[*]-} != *[^[:space:]]* ]] || __nacre_start hide "${__nacre_line[*]}"
+  builtin emulate -L zsh
+  __nacre_line=()
+  ((__nacre_running)) && __nacre_end "$exit_status"
+  ((__nacre_prompted)) && return 0
+  __nacre_prompted=1
+  [[ ${HISTFILE:-/dev/null} != /dev/null ]] && __nacre_had_histfile=1
+  add-zsh-hook preexec __nacre_preexec
+  ((${+functions[__nacre_bind_keys]})) && __nacre_bind_keys
+  return 0
+}
+
+() {
+  builtin emulate -L zsh
+  # An array is never exported, so this one shows that this very shell has the hook.
+  [[ -o interactive ]] && ((!${+__nacre_line})) || return 0
+  builtin typeset -ga __nacre_line
+  builtin typeset -gi __nacre_runs=0 __nacre_running=0 __nacre_prompted=0 __nacre_had_histfile=0
+  builtin typeset -g __nacre_session=$__nacre_seed-$$-$RANDOM
+  builtin typeset -gx NACRE_SESSION=$__nacre_session
+  builtin zmodload -F zsh/datetime p:EPOCHREALTIME 2>|/dev/null
+  builtin autoload -Uz add-zsh-hook
+  add-zsh-hook zshaddhistory __nacre_accept
+  add-zsh-hook preexec __nacre_preexec
+  add-zsh-hook precmd __nacre_precmd
+}

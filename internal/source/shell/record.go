@@ -1,0 +1,129 @@
+package shell
+
+import (
+	"errors"
+	"math/rand/v2"
+	"os"
+	"strings"
+	"syscall"
+	"time"
+
+	"nacre/internal/background"
+	"nacre/internal/config"
+	"nacre/internal/privacy"
+	"nacre/internal/project"
+	"nacre/internal/scrub"
+	"nacre/internal/store/journal"
+	"nacre/internal/timeline"
+)
+
+// About one run in checkEvery counts the journal, and has it folded if it holds backlog events.
+const (
+	checkEvery = 32
+	backlog    = 300
+)
+
+// Record files the start or end of a run that a hook reports. Nobody sees its
+// error, so a lost run is also noted for [journal.Failure].
+func Record(args []string, stdin *os.File) error {
+	leaveTerminal()
+	m, err := readMessage(args, stdin, sentAt(stdin))
+	if err != nil {
+		return err
+	}
+	dirs, err := config.FindDirs(m.root)
+	if err != nil {
+		return err
+	}
+	if err := dirs.ActAsOwner(); err != nil {
+		return err
+	}
+	if m.end {
+		return recordEnd(dirs, m)
+	}
+	cause, err := recordStart(dirs, m)
+	if err != nil {
+		journal.NoteFailure(dirs, cause)
+		return err
+	}
+	journal.ClearFailure(dirs)
+	if rand.IntN(checkEvery) == 0 {
+		if waiting, _ := journal.List(dirs); len(waiting) >= backlog {
+			return background.Maintain(dirs)
+		}
+	}
+	return nil
+}
+
+// sentAt stands in for the clock that fish and older versions of bash lack. The
+// time on the hook's pipe keeps runs in order, however late this process starts.
+func sentAt(stdin *os.File) time.Time {
+	const tick = 5 * time.Millisecond // file times trail the clock by up to this
+	now := time.Now()
+	if info, err := stdin.Stat(); err == nil && info.Mode()&os.ModeNamedPipe != 0 && now.Sub(info.ModTime()).Abs() < time.Minute {
+		return info.ModTime().Add(tick)
+	}
+	return now
+}
+
+func recordStart(dirs config.Dirs, m message) (journal.Cause, error) {
+	details := timeline.Details[string]{Dir: m.dir, Shell: m.shell, Session: m.session, Author: timeline.User}
+	if m.dir != "" { // first, as the command may be about to change the branch
+		found := project.Find(m.dir)
+		details.Project = found.Root
+		details.Branch, details.Commit = found.Head()
+	}
+	details.Host, _ = os.Hostname() // empty is unknown
+
+	settings, err := config.Load(dirs)
+	if err != nil {
+		return journal.BadSettings, err
+	}
+	scrubber, err := scrub.New(scrub.Rules{Patterns: settings.Scrub.Patterns, Exceptions: settings.Scrub.Exceptions})
+	if err != nil {
+		return journal.BadSettings, err
+	}
+	policy, err := privacy.Load(dirs, settings.History)
+	if err != nil {
+		return journal.BadPauses, err
+	}
+
+	event := journal.Event[scrub.Text]{
+		Run: m.run, Outcome: timeline.Outcome{Start: m.time},
+		Shape: timeline.ShapeOf(m.command), HistoryFile: scrubber.Name(m.historyFile),
+		Hidden: m.hide || strings.HasPrefix(m.command, " ") || runsNothing(m.command) || policy.Hides(m.command, m.dir, m.time),
+	}
+	if event.Hidden {
+		details = timeline.Details[string]{Shell: m.shell}
+	} else {
+		event.Command = scrubber.Command(m.command)
+	}
+	event.Details = timeline.MapDetails(&details, scrubber.Name)
+	err = journal.Add(dirs, event)
+	if errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT) {
+		return journal.DiskFull, err
+	}
+	return journal.NotWritable, err
+}
+
+func recordEnd(dirs config.Dirs, m message) error {
+	event := journal.Event[scrub.Text]{Run: m.run, End: true}
+	// A stopped command has not ended, and the shell will not say when it does.
+	if m.status.Known && !isStop(m.status.Value) {
+		event.Exit, event.Duration = m.status, m.duration
+		if !m.duration.Known {
+			event.Ended = m.time
+		}
+	}
+	return journal.Add(dirs, event)
+}
+
+// runsNothing is true of blank lines and comments.
+func runsNothing(command string) bool {
+	for line := range strings.Lines(command) {
+		if line = strings.TrimSpace(line); line != "" && line[0] != '#' {
+			return false
+		}
+	}
+	return true
+}
