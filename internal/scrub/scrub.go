@@ -1,15 +1,21 @@
 // Package scrub replaces secrets in text with masks such as [secret:jwt].
+//
+// Use [Scrubber.Command] for a command line, [Scrubber.Output] for printed text
+// and [Scrubber.NewWriter] for a stream. Every byte outside a secret is kept,
+// and scrubbing twice changes nothing more. A password that looks like an
+// ordinary word, with no label near it, is not found; see docs/scrubbing.md.
 package scrub
 
 import (
-	"bytes"
 	"fmt"
 	"hash/fnv"
-	"io"
 	"regexp"
 	"strings"
-	"sync"
 )
+
+// revision is a digest of the built-in rules and the rule library.
+// TestRevision gives the new value when either changes.
+const revision = "0"
 
 // Text is text that has been scrubbed. The zero value is empty.
 type Text struct{ s string }
@@ -17,109 +23,71 @@ type Text struct{ s string }
 func (t Text) String() string { return t.s }
 
 // Rules are the user's own regular expressions.
-type Rules struct{ Patterns, Exceptions []string }
+type Rules struct {
+	// Patterns mask their first group, or else their whole match.
+	Patterns []string
+	// Exceptions keep a would-be secret that they match in full.
+	Exceptions []string
+}
 
 // A Scrubber masks secrets. It is safe for concurrent use.
 type Scrubber struct {
-	rules                Rules
 	patterns, exceptions []*regexp.Regexp
+	version              int64
 }
 
 // New returns a Scrubber that applies the built-in rules and the user's.
 func New(rules Rules) (*Scrubber, error) {
-	s := &Scrubber{rules: rules}
-	for _, p := range rules.Patterns {
-		re, err := regexp.Compile(p)
-		if err != nil {
-			return nil, fmt.Errorf("scrub pattern: %w", err)
-		}
-		s.patterns = append(s.patterns, re)
+	patterns, err := compile("pattern", rules.Patterns)
+	if err != nil {
+		return nil, err
 	}
-	for _, p := range rules.Exceptions {
-		re, err := regexp.Compile("^(?:" + p + ")$")
-		if err != nil {
-			return nil, fmt.Errorf("scrub exception: %w", err)
-		}
-		s.exceptions = append(s.exceptions, re)
+	exceptions, err := compile("exception", rules.Exceptions)
+	if err != nil {
+		return nil, err
 	}
-	return s, nil
+	for _, re := range exceptions {
+		re.Longest() // so that a|ab matches all of "ab"
+	}
+	h := fnv.New64a()
+	fmt.Fprintf(h, "%s %q %q", revision, rules.Patterns, rules.Exceptions)
+	return &Scrubber{patterns, exceptions, int64(h.Sum64()>>1) | 1}, nil
 }
 
-var builtin = sync.OnceValue(func() []*regexp.Regexp {
-	return []*regexp.Regexp{
-		regexp.MustCompile(`gh[pousr]_\w{36}`),
-		regexp.MustCompile(`(?i)(?:token|password|secret|api_key)=([^\s"'$\[]+)`),
-		regexp.MustCompile(`://[^\s/:]*:([^\s/$\[]+)@`),
+func compile(what string, sources []string) ([]*regexp.Regexp, error) {
+	var compiled []*regexp.Regexp
+	for _, source := range sources {
+		re, err := regexp.Compile(source)
+		if err != nil {
+			return nil, fmt.Errorf("scrub %s %q: %w; correct or remove it", what, source, err)
+		}
+		compiled = append(compiled, re)
 	}
-})
+	return compiled, nil
+}
 
-// Command scrubs a command line.
-func (s *Scrubber) Command(text string) Text { return s.Output(text) }
+// Version is a positive number that changes when the built-in rules, the rule
+// library or the user's rules do. Versions have no order.
+func (s *Scrubber) Version() int64 { return s.version }
 
-// Name scrubs a directory, branch, host or session name.
-func (s *Scrubber) Name(text string) Text { return s.Output(text) }
+// Command scrubs a command line of any shell, complete or not.
+func (s *Scrubber) Command(text string) Text {
+	f := finder{Scrubber: s}
+	return Text{f.settle(text, (*finder).command)}
+}
 
 // Output scrubs printed text or prose.
 func (s *Scrubber) Output(text string) Text {
-	if strings.ContainsAny(text, "=_@") {
-		text = s.mask(text, builtin(), "token")
-	}
-	return Text{s.mask(text, s.patterns, "custom")}
+	var out strings.Builder
+	stream := stream{finder: finder{Scrubber: s}}
+	out.Grow(len(text))
+	stream.scrub(&out, text, true)
+	return Text{out.String()}
 }
 
-func (s *Scrubber) mask(text string, patterns []*regexp.Regexp, kind string) string {
-	for _, re := range patterns {
-		var out strings.Builder
-		done := 0
-	matches:
-		for _, m := range re.FindAllStringSubmatchIndex(text, -1) {
-			if len(m) > 2 && m[2] >= 0 {
-				m = m[2:]
-			}
-			for _, e := range s.exceptions {
-				if e.MatchString(text[m[0]:m[1]]) {
-					continue matches
-				}
-			}
-			out.WriteString(text[done:m[0]] + "[secret:" + kind + "]")
-			done = m[1]
-		}
-		text = out.String() + text[done:]
-	}
-	return text
-}
-
-// Version changes whenever the rules do.
-func (s *Scrubber) Version() int64 {
-	h := fnv.New64a()
-	fmt.Fprintf(h, "%q", s.rules)
-	return int64(h.Sum64() >> 1)
-}
-
-// FindMask returns the bounds of the first mask in scrubbed text, or -1, -1.
-func FindMask(text string) (start, end int) {
-	if start = strings.Index(text, "[secret:"); start >= 0 {
-		if n := strings.IndexByte(text[start:], ']'); n >= 0 {
-			return start, start + n + 1
-		}
-	}
-	return -1, -1
-}
-
-// A Writer scrubs a stream of output.
-type Writer struct {
-	s   *Scrubber
-	w   io.Writer
-	buf bytes.Buffer
-}
-
-// NewWriter returns a Writer that passes scrubbed output on to w.
-func (s *Scrubber) NewWriter(w io.Writer) *Writer { return &Writer{s: s, w: w} }
-
-func (w *Writer) Write(p []byte) (int, error) { return w.buf.Write(p) }
-
-// Close writes what is held back.
-func (w *Writer) Close() error {
-	_, err := io.WriteString(w.w, w.s.Output(w.buf.String()).s)
-	return err
+// Name scrubs the name of a directory, branch, host or session. It looks only
+// for vendors' tokens, credentials in URLs and the user's patterns.
+func (s *Scrubber) Name(text string) Text {
+	f := finder{Scrubber: s}
+	return Text{f.settle(text, (*finder).name)}
 }

@@ -1,0 +1,122 @@
+package scrub
+
+import (
+	"strings"
+	"sync"
+)
+
+// stems are the parts of words that may make a label, and minToken is the
+// length from which a run of characters may be a token. A line with neither,
+// and with no option or "@", is not read further.
+const (
+	stems words = `pass pwd psw psk pin otp secr secur token key auth cred cookie sess sig bearer jwt hmac salt seed
+		mnemonic community identified login hook sensitive code sid licen connect`
+	minToken = 16
+)
+
+// A stemIndex finds stems by their first three letters, five bits each.
+type stemIndex struct {
+	first [1 << 15]uint8 // position in stems, plus one
+	stems []string
+}
+
+func gram(s string) int { return int(s[0]&31)<<10 | int(s[1]&31)<<5 | int(s[2]&31) }
+
+var indexOfStems = sync.OnceValue(func() *stemIndex {
+	x := &stemIndex{stems: append(strings.Fields(string(stems)), "_pw", "-pw", ".pw", " pw", "tpw", "dpw", "npw", "_pat")}
+	for i := len(x.stems) - 1; i >= 0; i-- {
+		x.first[gram(x.stems[i])] = uint8(i + 1)
+	}
+	return x
+})
+
+// scan appends to labels a position inside each stem of line, and to tokens the
+// start of each long run. It is the only loop that every byte goes through.
+func scan(line string, labels, tokens []int) ([]int, []int) {
+	x := indexOfStems()
+	if hasPrefixFold(line, "pw") {
+		labels = append(labels, 0)
+	}
+	var recent, run uint
+	for i := range len(line) {
+		c := line[i]
+		recent = recent<<5 | uint(c&31)
+		run++
+		if !tokenByte.has(c) {
+			run = 0
+		}
+		if run == minToken {
+			tokens = append(tokens, i+1-minToken)
+		}
+		if n := x.first[recent&(1<<15-1)]; n != 0 && i >= 2 {
+			for _, stem := range x.stems[n-1:] {
+				if gram(stem) != gram(line[i-2:]) {
+					break
+				}
+				if hasPrefixFold(line[i-2:], stem) {
+					labels = append(labels, i)
+				}
+			}
+		}
+	}
+	return labels, tokens
+}
+
+// printed finds the secrets in one line of output.
+func (f *finder) printed(line string) {
+	f.throughColour(line, func(f *finder, line string) {
+		line = strings.TrimRight(line, "\r\n")
+		f.line(line)
+		f.userPatterns(line)
+	})
+}
+
+func (f *finder) name(text string) {
+	_, tokens := scan(text, nil, nil)
+	f.vendorTokens(text, tokens)
+	f.urlCredentials(text)
+	f.userPatterns(text)
+}
+
+// lines finds the secrets in a text that stands alone, such as an argument.
+func (f *finder) lines(text string) {
+	outer := f.memory
+	f.memory = memory{}
+	start := 0
+	for line := range strings.Lines(text) {
+		n := len(f.spans)
+		f.line(strings.TrimRight(line, "\r\n"))
+		f.shift(n, start)
+		start += len(line)
+	}
+	f.memory = outer
+}
+
+func (f *finder) line(line string) {
+	if rest, ok := strings.CutPrefix(line, "\ufeff"); ok {
+		defer f.shift(len(f.spans), len(line)-len(rest))
+		line = rest
+	}
+	if f.privateKey(line) {
+		return
+	}
+	var labelRoom, tokenRoom [8]int
+	labels, tokens := scan(line, labelRoom[:0], tokenRoom[:0])
+	f.vendorTokens(line, tokens)
+	f.unlabelledTokens(line, tokens)
+	f.urlCredentials(line)
+	f.records(line)
+	f.continued(line)
+	next := 0
+	for _, i := range labels {
+		if i >= next {
+			next = f.labelled(line, skipBack(line, i, nameByte), skip(line, i, nameByte))
+		}
+	}
+	if len(labels) > 0 {
+		f.tableHeader(line)
+	}
+	if !f.inShell && mayBeCommand(line, len(labels) > 0) {
+		f.printedCommand(line, 0)
+	}
+}

@@ -1,0 +1,179 @@
+package scrub
+
+import (
+	"encoding/base64"
+	"strings"
+)
+
+// memory is what earlier lines say about the next ones.
+type memory struct {
+	pem pemState
+	// alone is a label whose value may come on a line of its own.
+	alone expectation
+	// named is a label that was itself a value, as in "name: DB_PASSWORD".
+	// Its secret is in the next field called "value".
+	named expectation
+	block block
+	table table
+}
+
+type expectation struct {
+	label
+	lines int
+}
+
+// A block is the lines indented under a label.
+type block struct {
+	label
+	indent  int
+	literal bool // the lines are the value itself
+	encoded bool // values count when they are base64, as in a Kubernetes Secret
+}
+
+func indentOf(line string) int { return skip(line, 0, blank) }
+
+func (p *pair) await(l label) {
+	if l.level > ifRandom {
+		p.memory.alone = expectation{l, 4}
+	}
+}
+
+// opens notes a label whose line ends before its value.
+func (p *pair) opens(rest string) {
+	if p.level <= ifRandom {
+		return
+	}
+	p.await(p.label)
+	p.memory.block = block{label: p.atMost(ifUnusual), indent: indentOf(p.line)}
+	if oneOf(at(rest, 0), "|>") {
+		p.memory.block.label, p.memory.block.literal = p.label, true
+	}
+}
+
+// announce notes a label that is the value of a field such as "name" or "key".
+func (p *pair) announce() {
+	left := strings.ToLower(strings.TrimRight(before(p.line, p.start), "\\\"' "))
+	left = strings.TrimRight(left[:skipBack(left, len(left), alnum|underscore|dash|slash)], "\\\"' ")
+	if p.level < unlessName || !oneOf(at(left, len(left)-1), ":=>") {
+		return
+	}
+	field := strings.TrimRight(left, "\\\"' :=>")
+	if strings.HasSuffix(field, "name") || strings.HasSuffix(field, "key") {
+		p.memory.named = expectation{p.label, 3}
+		p.namedValue(p.line, p.end)
+	}
+}
+
+// namedValue masks the next field called "value" from i on.
+func (f *finder) namedValue(line string, i int) {
+	near := upToReach(line, i)
+	l := f.memory.named.label
+	for i = skip(near, i, ^letter); i < len(near); i = skip(near, i, ^letter) {
+		start := i
+		i = skip(near, i, letter)
+		word := near[start:i]
+		sep := skip(near, i, quote|blank)
+		if at(near, sep) == '\\' {
+			sep = skip(near, sep+1, quote)
+		}
+		switch {
+		case !oneOf(at(near, sep), ":=>"), at(near, start-1) == '/':
+		case words("value parametervalue string").hasFold(word) && (word != "string" || at(near, sep) == '>'):
+			p := pair{f, line, word, start, i, l}
+			if near[sep] == '>' {
+				p.element(sep + 1)
+			} else {
+				p.assigned(sep+1, true)
+			}
+			f.memory.named.lines = 0
+			return
+		case words("name key valuefrom").hasFold(word):
+			f.memory.named.lines = 0
+			return
+		}
+	}
+}
+
+// continued finds the secrets that earlier lines announced.
+func (f *finder) continued(line string) {
+	m := &f.memory
+	if m.named.lines > 0 {
+		m.named.lines--
+		f.namedValue(line, 0)
+	}
+	if m.alone.lines > 0 {
+		f.loneValue(line)
+	}
+	if m.table.separator != 0 {
+		f.tableRow(line)
+	}
+	indent := indentOf(line)
+	if m.block.level > never && indent < len(line) {
+		if indent > m.block.indent {
+			f.blockLine(line, indent)
+			return
+		}
+		m.block = block{}
+	}
+	if len(line)-indent > len(`"stringData": {`) {
+		return
+	}
+	switch strings.Trim(line[indent:], `"{: `) {
+	case "data":
+		m.block = block{label: secret, indent: indent, encoded: true}
+	case "stringData":
+		m.block = block{label: secret.atMost(unlessName), indent: indent}
+	}
+}
+
+func (f *finder) loneValue(line string) {
+	expected := &f.memory.alone
+	expected.lines--
+	start := skip(line, 0, blank|quote)
+	if strings.HasPrefix(line[start:], "- ") || strings.HasPrefix(line[start:], "* ") {
+		start = skip(line, start+2, quote)
+	}
+	end := max(start, len(strings.TrimRight(line, " \t\"'`,;")))
+	switch text := line[start:end]; {
+	case text == "":
+	case withoutMasks(text) == "":
+		expected.lines = 1
+	case expected.kind == "password" && isHex(text), isCode(text), strings.ContainsAny(strings.TrimRight(text, "="), "=:"):
+		expected.lines = 0
+	case expected.atMost(ifUnusual).accepts(text), start > 0 && expected.atMost(unlessName).accepts(text):
+		f.add(line, start, end, expected.kind)
+	default:
+		expected.lines = min(expected.lines, strings.Count(text, " ")) // only a sentence may come between
+	}
+}
+
+func (f *finder) blockLine(line string, indent int) {
+	b := f.memory.block
+	if b.literal {
+		if text := strings.TrimRight(line[indent:], " "); b.accepts(text) && !strings.Contains(text, ": ") {
+			f.add(line, indent, indent+len(text), b.kind)
+		}
+		return
+	}
+	name, _, found := strings.Cut(line, ": ")
+	if name := strings.Trim(name, ` "`); !found || strings.HasSuffix(name, ".crt") || !b.encoded && (describes(name) || name == "key") {
+		return
+	}
+	v := readValue(line, skip(line, len(name)+1, blank))
+	text := v.in(line)
+	if b.encoded && !isEncodedSecret(text) || !b.encoded && !v.quoted && isCode(text) {
+		return
+	}
+	if b.accepts(text) {
+		f.add(line, v.start, v.end, b.kind)
+	}
+}
+
+func isEncodedSecret(s string) bool {
+	plain, err := base64.StdEncoding.Strict().DecodeString(s)
+	if err != nil || len(plain) < 6 {
+		return false
+	}
+	binary := strings.ContainsFunc(string(plain), func(r rune) bool { return r > '~' || r < ' ' && r != '\n' })
+	return !binary || strings.HasSuffix(s, "=") && isRandomMixed(s)
+}

@@ -1,0 +1,264 @@
+package scrub
+
+import "strings"
+
+// labelled looks for a secret after the name line[start:end], and returns
+// where to look for the next name.
+func (f *finder) labelled(line string, start, end int) int {
+	if at(line, start-1) == '[' && strings.HasPrefix(line[start-1:], maskPrefix) {
+		if s, e := FindMask(upToReach(line, start)[start-1:]); s == 0 {
+			return start - 1 + e
+		}
+	}
+	if at(line, start-1) == '\\' && end-start > 3 && oneOf(line[start], "nrt") && upper.has(line[start+1]) {
+		start++
+	}
+	n := len(f.spans)
+	p := pair{f, line, line[start:end], start, end, label{}}
+	p.find()
+	if len(f.spans) > n {
+		return max(end, f.spans[len(f.spans)-1].end)
+	}
+	return end
+}
+
+// A pair is a name in a line, which may be followed by its value.
+type pair struct {
+	*finder
+	line, name string
+	start, end int
+	label
+}
+
+func (p *pair) find() {
+	if p.keyword() {
+		return
+	}
+	p.label = classify(p.name)
+	if word := p.wordBefore(); p.level > never && letter.all(p.name) && word != "" { // "API key", "public key"
+		if both := classify(strings.ToLower(word + " " + p.name)); p.kind == "key" || p.kind == "code" || both.level == never {
+			p.label = both
+		}
+	}
+	if p.level == never || p.kind == "code" && !oneOf(at(p.line, p.start-1), "?&") {
+		return
+	}
+	line := upToReach(p.line, p.end)
+	i := p.end
+	for i < p.end+4 && (quote.has(at(line, i)) || oneOf(at(line, i), `]*`) || at(line, i) == '\\' && oneOf(at(line, i+1), `"\`)) {
+		i++
+	}
+	closed := i > p.end
+	sep := skip(line, i, blank)
+	switch rest := line[sep:]; {
+	case strings.HasPrefix(rest, "::"), strings.HasPrefix(rest, "://"), strings.HasPrefix(rest, "== "), strings.HasPrefix(rest, "==="):
+		p.mask(p.atMost(ifUnusual), skip(line, skip(line, sep, equals), blank), true)
+	case strings.HasPrefix(rest, ":="), strings.HasPrefix(rest, "=>"), strings.HasPrefix(rest, "?="), strings.HasPrefix(rest, "<-"):
+		p.assigned(sep+2, true)
+	case strings.HasPrefix(rest, "=="): // HTTPie's query parameters
+		p.assigned(sep+2, false)
+	case at(rest, 0) == '=':
+		p.assigned(sep+1, sep > i)
+	case at(rest, 0) == ':':
+		p.colon(sep+1, closed)
+	case at(rest, 0) == '>' && sep == i && !closed:
+		p.element(sep + 1)
+	case at(rest, 0) == '(' && sep == p.end:
+		p.call(sep, p.label)
+	case at(rest, 0) == ',' && closed && p.isFirstArgument():
+		p.mask(p.atMost(unlessName), skip(line, sep+1, blank), true)
+	default:
+		p.announce()
+		p.phrase(i)
+	}
+}
+
+// wordBefore returns the word one space before the name, if there is one.
+func (p *pair) wordBefore() string {
+	if at(p.line, p.start-1) != ' ' {
+		return ""
+	}
+	left := before(p.line, p.start-1)
+	return left[skipBack(left, len(left), letter):]
+}
+
+// startsLine reports whether only indentation, bullets or a file name precede the name.
+func (p *pair) startsLine() bool {
+	left := strings.TrimRight(before(p.line, p.start), " \t-+#*>\"'")
+	return left == "" || left == "export" || visible.all(left) && left[len(left)-1] == ':' && strings.ContainsAny(left, "./0123456789")
+}
+
+func (p *pair) isFirstArgument() bool {
+	return strings.HasSuffix(strings.TrimRight(before(p.line, p.start), `\"' `), "(")
+}
+
+// colon reads what follows "name:", where a type or a default may come first.
+func (p *pair) colon(i int, closed bool) {
+	line := upToReach(p.line, i)
+	if strings.HasSuffix(before(line, p.start), "${") {
+		if end := strings.IndexByte(line[i:], '}'); end > 0 && line[i] != '?' && line[i] != '+' {
+			p.maskValue(p.label, value{start: skip(line, i, dash|equals), end: i + end})
+		}
+		return
+	}
+	if p.name == "PASS" || at(line, p.start-1) == '/' && !closed && !blank.has(at(line, i)) { // a test's result; image:tag
+		return
+	}
+	if typeEnd := skip(line, skip(line, i, blank), letter); typeEnd > i+1 && strings.HasPrefix(line[typeEnd:], " = ") {
+		i = typeEnd + 2
+	}
+	if !blank.has(at(line, i)) && !closed && !quote.has(at(line, i)) && !strings.Contains(p.name, "-") {
+		if !p.inShell {
+			p.mask(p.atMost(unlessName), i, false)
+		}
+		return
+	}
+	p.assigned(i, true)
+}
+
+// assigned reads the value after a separator that ends at i. With spaces around
+// the separator, the line may as well be source code or a sentence.
+func (p *pair) assigned(i int, spaced bool) {
+	line := upToReach(p.line, i)
+	if spaced {
+		i = skip(line, i, blank)
+	}
+	rest := strings.TrimRight(line[i:], " \t")
+	switch {
+	case len(rest) <= 2 && strings.Trim(rest, `|>-+[{(\`) == "":
+		if spaced {
+			p.opens(rest)
+		}
+	case p.header(i):
+	case at(rest, 0) == '(' || at(rest, 0) == '[' && quote.has(at(rest, 1)):
+		p.call(i, p.label)
+	case quote.has(at(rest, 0)) || quote.has(at(rest, 1)) || strings.HasPrefix(rest, `\\`):
+		if !spaced && quote.has(rest[0]) && at(line, p.start-1) == rest[0] && !alnum.has(at(rest, 1)) {
+			return // the quote closes "NAME="
+		}
+		p.mask(p.label, i, false)
+	case spaced:
+		p.setting(i)
+	case !p.inShell:
+		p.variable(i)
+	}
+}
+
+// variable reads the unquoted value of NAME=value.
+func (p *pair) variable(i int) {
+	line := upToReach(p.line, i)
+	v := value{start: i, end: bareEnd(line, i)}
+	if oneOf(at(line, p.start-1), "?&") {
+		if n := strings.IndexAny(v.in(line), "&#"); n >= 0 {
+			v.end = i + n
+		}
+	}
+	text := v.in(line)
+	inCall := lower.count(p.name) > 0 && (at(line, p.start-1) == '(' || oneOf(at(line, v.end), ",)") || strings.ContainsAny(text, "(["))
+	if inCall && (isCode(text) || lower.all(text) && !isPlainPassword(text)) {
+		return
+	}
+	if p.startsLine() && at(line, v.end) == ' ' && letter.all(text) && isWords(line[i:]) {
+		v.end = len(strings.TrimRight(line, " "))
+	}
+	p.maskValue(p.label, v)
+}
+
+// isWords reports whether s could be a passphrase written without quotes.
+func isWords(s string) bool { return (alnum | blank).all(s) && strings.Count(s, " ") >= 2 }
+
+// setting reads the unquoted value of "name: value" or "name = value".
+func (p *pair) setting(i int) {
+	line := upToReach(p.line, i)
+	v := value{start: i, end: bareEnd(line, i)}
+	text, rest := v.in(line), strings.TrimSpace(line[v.end:])
+	l := p.label
+	switch {
+	case isCode(text) || isProse(text):
+		p.fallback(v.end)
+		return
+	case letter.all(text) && isWords(line[i:]) && isPlainPassword(line[i:]):
+		v.end = len(strings.TrimRight(line, " "))
+	case oneOf(at(rest, 0), ",;)}") && nameByte.all(text) && digit.count(text) > 0 && classify(text).level > never:
+		return // password: password2,
+	case rest != "" && rest[0] != '#', !p.startsLine() && p.kind != "password":
+		l = l.atMost(unlessName)
+	case p.kind != "password" && lower.all(text) && lower.count(p.name) > 0:
+		l = l.atMost(unlessName)
+	}
+	p.maskValue(l, v)
+}
+
+// fallback reads the literal in `env.KEY || "literal"` or `Secret("literal")`.
+func (p *pair) fallback(i int) {
+	line := upToReach(p.line, p.end)
+	if n := strings.IndexAny(line[p.end:], `"'`); n >= 0 && at(line, p.end+n-1) == '(' {
+		p.mask(p.atMost(ifUnusual), p.end+n, true)
+	}
+	for _, operator := range []string{"|| ", "?? ", "or "} {
+		if j := skip(line, i, blank); j < len(line) && strings.HasPrefix(line[j:], operator) {
+			p.mask(p.atMost(unlessName), j+len(operator), true)
+		}
+	}
+}
+
+// element reads <name>value</name>.
+func (p *pair) element(i int) {
+	line := upToReach(p.line, i)
+	if open := skipBack(line, p.start, letter|other); !strings.Contains(line[open:p.start], "<") {
+		return
+	}
+	if strings.HasPrefix(line[i:], "<![CDATA[") {
+		i += len("<![CDATA[")
+		p.maskValue(p.label, value{start: i, end: i + max(strings.Index(line[i:], "]]>"), 0)})
+	} else if n := strings.Index(line[i:], "</"); n >= 0 && hasPrefixFold(line[i+n+2:], p.name) {
+		p.maskValue(p.label, value{i, i + n, true})
+	} else if !blank.has(at(line, i)) || i == len(line) {
+		p.await(p.label)
+		p.maskValue(p.atMost(ifRandom), value{start: i, end: bareEnd(line, i)})
+	}
+}
+
+// mask masks the value at i if l accepts it.
+func (p *pair) mask(l label, i int, onlyQuoted bool) bool {
+	line := upToReach(p.line, i)
+	v := readValue(line, i)
+	if onlyQuoted && v.start == i {
+		return false
+	}
+	if text := v.in(line); v.start > i {
+		if !v.quoted && len(line) < len(p.line) {
+			v.end = len(line) // the quote closes out of reach
+			if first := line[v.start:skip(line, v.start, visible)]; l.atMost(ifUnusual).accepts(first) {
+				whole := readValue(p.line, i)
+				p.add(p.line, whole.start, whole.end, l.kind)
+				return true
+			}
+			return false
+		}
+		if !v.quoted {
+			l = l.atMost(unlessName)
+		}
+		if isBetweenStrings(text) || isSentence(text) && !(lower.count(p.name) == 0 && at(line, p.end) == '=') && !isPlainPassword(text) ||
+			strings.EqualFold(text, p.name) || isName(text) && classify(text).level > ifRandom && !strings.Contains(text, "-") {
+			return false
+		}
+	}
+	return p.maskValue(l, v)
+}
+
+// isBetweenStrings reports whether s is the code in "name=" + s + "...".
+func isBetweenStrings(s string) bool {
+	return oneOf(at(s, 0), " ),;]}") || oneOf(at(s, 0), "+.") && (s[len(s)-1] == s[0] || strings.ContainsAny(s, " ),"))
+}
+
+func (p *pair) maskValue(l label, v value) bool {
+	if v.start >= v.end || !l.accepts(v.in(p.line)) {
+		return false
+	}
+	if !v.quoted && v.end-v.start > reach/2 {
+		v.end = max(v.end, bareEnd(p.line, v.start))
+	}
+	p.add(p.line, v.start, v.end, l.kind)
+	return true
+}

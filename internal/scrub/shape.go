@@ -1,0 +1,138 @@
+package scrub
+
+import (
+	"strings"
+)
+
+// followers holds, for each letter, those that commonly follow it in English
+// and in identifiers.
+var followers = [26]string{
+	"bcdfgiklmnprstuvwxy", "aeijlorsuy", "acehiklorstuy", "abdeilorsuy", "abcdefglmnpqrstvwxy", "aefilortuy",
+	"aeghilnorsu", "aeiortu", "abcdefglmnoprstvxz", "aeosu", "aeisu", "adeilostuy", "abdeilmopsu", "acdefgiknostuvy",
+	"abcdfgiklmnoprstuvw", "adehiloprstuy", "lu", "acdegikmnoprstuvy", "acehiklopqstuwy", "acehilmoprstuy",
+	"abcdefgilmnprst", "aeio", "aehinor", "eipt", "nps", "aeio",
+}
+
+// oddness returns the percentage of neighbouring letters and digits that words
+// seldom put side by side. Identifiers score about 20, random text about 75.
+func oddness(s string) int {
+	odd, pairs := 0, 0
+	for i := 1; i < len(s); i++ {
+		a, b := classes[s[i-1]], classes[s[i]]
+		if a&alnum == 0 || b&alnum == 0 || a|b == digit {
+			continue
+		}
+		pairs++
+		if (a|b)&digit != 0 || a == lower && b == upper || !oneOf(s[i]|0x20, followers[s[i-1]|0x20-'a']) {
+			odd++
+		}
+	}
+	return 100 * odd / max(pairs, 1)
+}
+
+// isRandom reports whether s looks like a generated token.
+func isRandom(s string) bool {
+	return len(s) >= minToken && visible.all(s) && 3*alnum.count(s) > 2*len(s) && (oddness(s) >= 45 || isHex(s))
+}
+
+// isRandomMixed leaves out hashes, UUIDs and most ids, which have one case.
+func isRandomMixed(s string) bool {
+	return lower.count(s) > 1 && upper.count(s) > 1 && !isHex(s) && isRandom(s) && !isFile(s)
+}
+
+// isHex also accepts the dashes of a UUID.
+func isHex(s string) bool {
+	return strings.Trim(strings.TrimPrefix(s, "0x"), "0123456789abcdefABCDEF-") == "" && letter.count(s) > 0
+}
+
+// isUnusual reports whether s looks like a password, and not like a word, a
+// name, a number or a file: "hunter2" does, "web-2" and "v1.2" do not.
+func isUnusual(s string) bool {
+	if len(s) < 6 || !visible.all(s) || isPath(s) || isFile(s) || isAddress(s) {
+		return false
+	}
+	if isRandom(s) || len(s) >= 12 && upper.count(s) > 1 && oddness(s) >= 40 {
+		return true
+	}
+	if letter.count(s) < 4 || isName(s) || strings.ContainsAny(s, `/\:,=|[]{}()<>"'`) || technicalWords.hasFold(s) {
+		return false
+	}
+	return digit.count(s) > 0 || strings.ContainsAny(s[1:len(s)-1], "!@#$%^&*+")
+}
+
+const technicalWords words = `base32 base58 base64 base64url sha224 sha256 sha384 sha512 sha256sum ed25519 curve25519 x25519 rsa2048
+	rsa4096 aes128 aes256 argon2 argon2id pbkdf2 pkcs11 pkcs12 oauth1 oauth2 uint16 uint32 uint64 float32 float64 python2 python3
+	sqlite3 md5sum chacha20 secp256k1 secp256r1 prime256v1 utf8mb4 latin1 mschapv2`
+
+// isName reports whether s is words joined by punctuation, as in "orders-db-2".
+func isName(s string) bool {
+	if !(nameByte | slash).all(s) || alnum.all(s) {
+		return false
+	}
+	if lower.count(s) == 0 || upper.count(s) == 0 {
+		longest := 0
+		runs(s, alnum, func(start, end int) { longest = max(longest, end-start) })
+		return !isHex(s) && longest < 12 || oddness(s) < 35
+	}
+	return digit.count(s) == 0 && oddness(s) < 35
+}
+
+func isPath(s string) bool {
+	rooted := oneOf(at(s, 0), `/~\`) || strings.HasPrefix(s, "./") || strings.HasPrefix(s, "../") ||
+		strings.HasPrefix(s, `.\`) || at(s, 1) == ':' && oneOf(at(s, 2), `\/`)
+	if s != "" && s[0] == '~' {
+		return strings.Contains(s, "/")
+	}
+	return rooted && (!base64Byte.all(s) || !isRandom(s))
+}
+
+const extensions words = `txt json yaml yml toml ini cfg conf config env properties xml csv tsv md log pem key crt cer csr der pub
+	p8 p12 pfx jks keystore gpg asc age enc kdbx db sqlite sql bak old tmp zip tar gz tgz xz bz2 rar pdf png jpg jpeg svg html css
+	js mjs jsx ts tsx py rb go rs java kt php sh ps1 cpp tf tfvars lock jar exe dll bin dat img iso lst list wav mp3 mp4 whl map`
+
+func isFile(s string) bool {
+	last := strings.LastIndexByte(s, '.')
+	return last >= 0 && extensions.has(s[last+1:])
+}
+
+// isAddress reports whether s is a URL or a mail address.
+func isAddress(s string) bool {
+	if strings.HasPrefix(s[skip(s, 0, alnum|plus|dash):], "://") {
+		return true
+	}
+	_, host, _ := strings.Cut(s, "@")
+	last := strings.LastIndexByte(host, '.')
+	return last > 0 && (lower | digit | dot | dash).all(host) && lower.all(host[last+1:])
+}
+
+const commonWords words = `a about above after again all also an and any are as ask at auto available bad be because been before below
+	blank both but by can cannot change check correct could current default denied did do does done each empty enter error exists fail
+	failure false field file for found from has have here how if in incorrect input instead into invalid is it its length login long
+	may mismatch more must name needs never new no not now of off ok on once one only option optional or other our please policy present
+	prompt reset same see set short should since so success successful successfully support than that the their them then there these
+	this those through to too true try unavailable unknown until up use user username valid value via was we weak were what when where
+	which will with without would wrong yes yet you your`
+
+// isProse reports whether word belongs to a sentence or names a secret.
+func isProse(word string) bool {
+	word = strings.ToLower(strings.TrimRight(word, ".,:;!?"))
+	if !letter.all(word) {
+		return false
+	}
+	for _, ending := range []string{"ed", "ing", "tion", "sion", "ly", "ment", "able", "ity", "ance", "ence"} {
+		if len(word) > len(ending)+3 && strings.HasSuffix(word, ending) {
+			return true
+		}
+	}
+	return commonWords.has(word)
+}
+
+// isSentence reports whether s is prose and not a passphrase.
+func isSentence(s string) bool {
+	for word := range strings.FieldsSeq(s) {
+		if word != s && (isProse(word) || classify(word).level > ifRandom) {
+			return true
+		}
+	}
+	return false
+}

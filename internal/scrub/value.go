@@ -1,0 +1,216 @@
+package scrub
+
+import "strings"
+
+// accepts reports whether value is a secret, given its label.
+func (l label) accepts(value string) bool {
+	if l.level == never {
+		return false
+	}
+	if rest := withoutMasks(value); rest != value {
+		return isRandom(rest)
+	}
+	if isPlaceholder(value) || isReference(value) || isPath(value) || isFile(value) || isPublic(value) {
+		return false
+	}
+	if isAddress(value) && (l.level < always || strings.Contains(value, "://")) {
+		return false
+	}
+	if digit.all(value) {
+		shortest := 8
+		if l.kind == "pin" || l.level == always && l.kind == "password" {
+			shortest = 4
+		} else if l.kind == "password" || l.kind == "secret" || l.level == always {
+			shortest = 6
+		}
+		return l.level >= unlessName && len(value) >= shortest
+	}
+	switch {
+	case l.kind == "session" && isHex(value) && strings.Contains(value, "-"):
+		return false // a UUID names a session far more often than it opens one
+	case l.level == always:
+		return true
+	case l.level == ifRandom:
+		return isRandom(value) && !isName(value) && !strings.ContainsAny(value, ",()") && (base64Byte.all(value) || !isKeyPath(value))
+	}
+	return isUnusual(value) || l.level == unlessName && isPlainPassword(value)
+}
+
+// isKeyPath reports whether a key names something, as "users/42" or "job:42" do.
+func isKeyPath(value string) bool {
+	head := skip(value, 0, lower|dash|underscore)
+	return head >= 3 && oneOf(at(value, head), "/:")
+}
+
+// isPlainPassword reports whether s is a long word or a few words, and not prose.
+func isPlainPassword(s string) bool {
+	if n := strings.Count(s, " "); n > 0 {
+		return n >= 2 && (alnum | blank).all(s) && (n >= 11 && (lower|blank).all(s) || !isSentence(s))
+	}
+	return len(s) >= 10 && lower.all(s) && !isProse(s) && classify(s).level == never
+}
+
+const placeholders words = `true false yes no on off none null nil undefined empty unset required optional hidden redacted masked
+	sensitive filtered removed omitted enabled disabled auto default string str text int integer number bool boolean any object bytes
+	todo tbd n/a stdin prompt ask env file include omit same-origin read write bearer basic`
+
+// isPlaceholder reports whether s stands in for a secret: <token>, YOUR_KEY, ****.
+func isPlaceholder(s string) bool {
+	if alnum.count(s) == 0 || len(s) < 3 || placeholders.hasFold(s) || strings.Trim(s, "xX*.-_ ") == "" {
+		return true
+	}
+	if first, last := s[0], s[len(s)-1]; oneOf(first, "<[({") && (oneOf(last, ">])}") || !isUnusual(s[1:]) && !isRandom(s)) {
+		return true
+	}
+	if len(s) > 64 {
+		return false
+	}
+	folded := strings.ToLower(s)
+	if words("xxxxx **** ... … •••").within(folded) {
+		return true
+	}
+	joined := digit.count(s) == 0 && !letter.all(s) && oddness(s) < 35
+	return joined && (words("your redacted placeholder replace insert").within(folded) || strings.HasSuffix(folded, "here"))
+}
+
+// isReference reports whether s fetches a secret and does not hold one.
+func isReference(s string) bool {
+	switch {
+	case strings.HasPrefix(s, "${") && strings.Contains(s, "}"), words("$( ${ {{ #{ <%").within(s[:2]), s[0] == '`':
+		return true
+	case s[0] == '$' && digit.has(s[1]):
+		return len(s) < 4
+	case s[0] == '$' && (letter | underscore).has(s[1]):
+		name := s[1:skip(s, 1, alnum|underscore)]
+		return lower.count(name) == 0 && len(name) < 12 || oddness(name) < 45 || len(name) < 6
+	case s[0] == '%':
+		return s[len(s)-1] == '%' || len(s) < 6 || s[1] == '('
+	case s[0] == '@':
+		return isPath(s[1:]) || isName(s[1:]) || lower.all(s[1:])
+	case s[0] == '\\' && s[1] == '$':
+		return len(s) < 4 || isReference(s[1:])
+	}
+	if i := strings.IndexByte(s, '$'); i > 0 && !isRandom(s[:i]) {
+		rest := s[i+1:]
+		if at(rest, 0) == '{' || at(rest, 0) == '(' || !alnum.has(s[i-1]) && len(rest) > 2 && (upper | underscore).all(rest) {
+			return true
+		}
+	}
+	scheme, _, found := strings.Cut(s, ":")
+	return found && words("env file fd arn op vault ssm keyring secretref ref secret projects pkcs11").hasFold(scheme) ||
+		words("id type source src env").has(s[:max(strings.IndexByte(s, '='), 0)])
+}
+
+// isPublic reports whether s is a digest or a public key by its own account.
+func isPublic(s string) bool {
+	for _, prefix := range []string{"sha256:", "sha256-", "sha512-", "ssh-", "ecdsa-", "age1", "pk_", "AAAAB3Nza", "AAAAC3Nza", "-----"} {
+		if hasPrefixFold(s, prefix) {
+			return true
+		}
+	}
+	return false
+}
+
+// isCode reports whether an unquoted value is an expression of a program.
+func isCode(s string) bool {
+	s = strings.TrimLeft(s, "&*!")
+	head := s[:skip(s, 0, alnum|underscore|dot)]
+	switch rest := s[len(head):]; {
+	case head == "" || digit.has(head[0]) || isRandomMixed(s) && oddness(s) >= 50:
+		return false
+	case rest != "":
+		opens := oneOf(rest[0], "([{<") || strings.HasPrefix(rest, "::") || strings.HasPrefix(rest, "->") || strings.HasPrefix(rest, "?.")
+		return opens && (len(head) != 6 || oddness(head) < 30 || !alnum.has(s[len(s)-1])) && (len(head) < 6 || oddness(head) < 60)
+	case oddness(s) >= 45 && len(s) >= 12:
+		return false
+	case strings.Contains(s, "."):
+		return !digit.has(s[len(s)-1]) || !isUnusual(s)
+	}
+	return digit.count(s) == 0 && (!lower.all(s) || classify(s).level > never)
+}
+
+// A value is the text after a label.
+type value struct {
+	start, end int
+	quoted     bool
+}
+
+// quotedValue reads a string that opens at i, also with \" or a prefix such as b".
+func quotedValue(line string, i int) (value, bool) {
+	if oneOf(at(line, i), "bruN@") && quote.has(at(line, i+1)) {
+		i++
+	}
+	open := i
+	for at(line, i) == '\\' {
+		i++
+	}
+	if !quote.has(at(line, i)) {
+		return value{}, false
+	}
+	mark, escapes := line[i], i-open
+	if escapes == 0 && at(line, i+1) == mark && at(line, i+2) == mark && alnum.has(at(line, i+3)) {
+		i += 2
+	}
+	start, slashes := i+1, 0
+	for end := start; end < len(line); end++ {
+		switch c := line[end]; {
+		case c == '\\':
+			slashes++
+			continue
+		case c == mark && slashes%(2*escapes+2) == escapes:
+			if mark == '\'' && at(line, end+1) == mark && alnum.has(at(line, end+2)) { // '' in SQL and YAML
+				end++
+				break
+			}
+			return value{start, end - escapes, true}, true
+		}
+		slashes = 0
+	}
+	return value{start, bareEnd(line, start), false}, true // cut short
+}
+
+// bareEnd returns the end of an unquoted value: a blank, the quote around the
+// whole pair, or the next pair of a query or a connection string.
+func bareEnd(line string, start int) int {
+	end := start
+scan:
+	for ; end < len(line) && !blank.has(line[end]); end++ {
+		switch c := line[end]; {
+		case quote.has(c) && !alnum.has(at(line, end+1)),
+			c == '<' && at(line, end+1) == '/',
+			c == '\\' && (quote.has(at(line, end+1)) || oneOf(at(line, end+1), "nr") && startsPair(line, end+2)),
+			oneOf(c, "&;,?") && startsPair(line, end+1),
+			c == '\xe2' && strings.HasPrefix(line[end:], "│"):
+			break scan
+		}
+	}
+	for end > start {
+		c := line[end-1]
+		opener := strings.IndexByte(")]}>", c)
+		if !oneOf(c, `,;\`) && (opener < 0 || strings.IndexByte(before(line[start:], end-start), "([{<"[opener]) >= 0) {
+			break
+		}
+		end--
+	}
+	return end
+}
+
+// startsPair reports whether a name and "=" come at i, or nothing does.
+func startsPair(line string, i int) bool {
+	line = line[:min(i+48, len(line))]
+	end := skip(line, i, nameByte)
+	if at(line, end) == ' ' && upper.has(at(line, i)) { // User Id=
+		end = skip(line, end+1, letter)
+	}
+	return end > i && oneOf(at(line, end), "=:[") || end == i && (i >= len(line) || quote.has(line[i]) || line[i] == '\\')
+}
+
+// readValue reads the quoted or unquoted value at i.
+func readValue(line string, i int) value {
+	if v, ok := quotedValue(line, i); ok {
+		return v
+	}
+	return value{i, bareEnd(line, i), false}
+}
+
+func (v value) in(line string) string { return line[v.start:v.end] }
