@@ -96,7 +96,7 @@ func (a arguments) options() {
 	program := a.Program()
 	login := a.has(loginWords)
 	paired := login || a.has(userOptions) && !noPasswordOption.has(program) && !a.has("run exec compose")
-	stores := a.has(storeWords) || slices.ContainsFunc(a.Args, func(w cmdline.Word) bool {
+	stores := a.has(storeWords) || slices.ContainsFunc(a.Args[min(1, len(a.Args)):], func(w cmdline.Word) bool {
 		return !isOption(w.Text) && !strings.Contains(w.Text, "=") && classify(w.Text).level == always
 	})
 	helpText := a.trust < always && isOption(a.Words[0].Text)
@@ -134,7 +134,7 @@ func (a arguments) options() {
 			if a.maskAfter(w, from, ":", pair) {
 				continue
 			}
-		case stores && words("--value --body -b --secret-value --plaintext --string-value --data-value -value").hasFold(name) && at(text, 0) != '{':
+		case stores && words("--value --body --secret-value --plaintext --string-value --data-value -value").hasFold(name) && at(text, 0) != '{':
 			l = secret
 		case stores && name == "--from-literal":
 			a.storedPair(w, from)

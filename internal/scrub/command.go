@@ -40,7 +40,7 @@ func mayHoldSecret(text string) bool {
 // pasted masks a command that is nothing but a token.
 func (f *finder) pasted(text string) {
 	text = strings.TrimRight(text, " \r\n")
-	if len(text) >= 20 && (base64Byte|tokenByte).all(text) && isRandomMixed(text) && !strings.Contains(strings.TrimRight(text, "="), "=") {
+	if len(text) >= 20 && (base64Byte | tokenByte).all(text) && isRandomMixed(text) && !strings.Contains(strings.TrimRight(text, "="), "=") {
 		f.add(text, 0, len(text), secret.kind)
 	}
 }
@@ -113,7 +113,7 @@ func mayBeCommand(line string, labelled bool) bool {
 			break
 		}
 		i += n + 1
-		option = at(line, i-2) == ' ' && (letter | dash).has(at(line, i)) || quote.has(at(line, i-2)) && at(line, i) == '-'
+		option = at(line, i-2) == ' ' && (letter|dash).has(at(line, i)) || quote.has(at(line, i-2)) && at(line, i) == '-'
 	}
 	if option {
 		return labelled || namesSecretArgument(line)

@@ -110,7 +110,7 @@ func (a arguments) inputLines(w *cmdline.Word, l label) {
 			from, l = name+1, l.raised()
 		}
 		sep := strings.IndexByte(strings.TrimRight(text, "="), '=')
-		isSetting := sep > 0 && (nameByte | blank).all(text[:sep]) && l != password || oneOf(at(text, from), " {")
+		isSetting := sep > 0 && (nameByte|blank).all(text[:sep]) && l != password || oneOf(at(text, from), " {")
 		if !isSetting && l.accepts(text[from:]) {
 			a.add(w.Text, start+from, start+len(text), l.kind)
 		}

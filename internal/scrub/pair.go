@@ -227,6 +227,9 @@ func (p *pair) mask(l label, i int, onlyQuoted bool) bool {
 		return false
 	}
 	if text := v.in(line); v.start > i {
+		if line[i] == '`' && (p.inShell || strings.Contains(text, " ")) {
+			return false // a substitution
+		}
 		if !v.quoted && len(line) < len(p.line) {
 			v.end = len(line) // the quote closes out of reach
 			if first := line[v.start:skip(line, v.start, visible)]; l.atMost(ifUnusual).accepts(first) {

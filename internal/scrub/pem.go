@@ -12,8 +12,8 @@ const (
 )
 
 const (
- privateKeyKind = "private_key"
- privateKeyMask = maskPrefix + privateKeyKind + "]"
+	privateKeyKind = "private_key"
+	privateKeyMask = maskPrefix + privateKeyKind + "]"
 )
 
 // privateKey masks private keys, line by line so that line numbers hold. It

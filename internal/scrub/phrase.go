@@ -19,7 +19,7 @@ func (p *pair) keyword() bool {
 		p.call(p.end, password.atMost(unlessName))
 	case method == "securestring", method == "sensitive" && strings.Contains(line[p.end:], "true"):
 		p.memory.named = expectation{secret, 4}
-	case strings.Contains(method, "hook") && oneOf(at(line, p.start-1), "/.@"):
+	case strings.Contains(strings.ToLower(p.name), "hook") && oneOf(at(line, p.start-1), "/.@"):
 		p.webhook()
 	default:
 		return false

@@ -119,7 +119,7 @@ func isProse(word string) bool {
 	if !letter.all(word) {
 		return false
 	}
-	for _, ending := range []string{"ed", "ing", "tion", "sion", "ly", "ment", "able", "ity", "ance", "ence"} {
+	for _, ending := range []string{"ed", "ing", "tion", "sion", "lly", "ely", "tly", "ment", "able", "ity", "ance", "ence"} {
 		if len(word) > len(ending)+3 && strings.HasSuffix(word, ending) {
 			return true
 		}

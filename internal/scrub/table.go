@@ -53,7 +53,7 @@ func (f *finder) tableHeader(line string) {
 	labelled := false
 	for i, cell := range cells(line, t.separator, room[:0]) {
 		heading := cell.in(line)
-		if heading != "" && (!(letter|underscore|dash|blank).all(heading) || strings.Count(heading, " ") > 3) {
+		if heading != "" && (!(letter | underscore | dash | blank).all(heading) || strings.Count(heading, " ") > 3) {
 			return
 		}
 		if l := classify(strings.ToLower(heading)); l.level > ifRandom || l.kind == "key" {

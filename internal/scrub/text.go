@@ -97,7 +97,7 @@ func runs(s string, c class, visit func(start, end int)) {
 // reach is how far a rule looks around a label, which keeps the work linear.
 const reach = 256
 
-func before(s string, i int) string { return s[max(i-reach, 0):i] }
+func before(s string, i int) string    { return s[max(i-reach, 0):i] }
 func upToReach(s string, i int) string { return s[:min(i+reach, len(s))] }
 
 func oneOf(c byte, set string) bool { return strings.IndexByte(set, c) >= 0 }

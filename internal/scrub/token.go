@@ -44,7 +44,7 @@ func isPrefixedToken(run string) bool {
 	for parts := 0; parts < 4; parts++ {
 		end := skip(run, body, alnum)
 		part := run[body:end]
-		if end == len(run) || part == "" || len(part) > 12 || lower.count(part) > 0 && upper.count(part) > 0 {
+		if !oneOf(at(run, end), "_-") || part == "" || len(part) > 12 || lower.count(part) > 0 && upper.count(part) > 0 {
 			break
 		}
 		if publicPrefixes.hasFold(part) {

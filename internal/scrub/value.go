@@ -28,6 +28,8 @@ func (l label) accepts(value string) bool {
 	switch {
 	case l.kind == "session" && isHex(value) && strings.Contains(value, "-"):
 		return false // a UUID names a session far more often than it opens one
+	case l.kind == "key" && l.level < always && isHex(value) && lower.count(value) == 0 && (len(value) == 16 || len(value) == 40):
+		return false // the id or fingerprint of an OpenPGP key
 	case l.level == always:
 		return true
 	case l.level == ifRandom:
@@ -92,7 +94,7 @@ func isReference(s string) bool {
 	}
 	if i := strings.IndexByte(s, '$'); i > 0 && !isRandom(s[:i]) {
 		rest := s[i+1:]
-		if at(rest, 0) == '{' || at(rest, 0) == '(' || !alnum.has(s[i-1]) && len(rest) > 2 && (upper | underscore).all(rest) {
+		if at(rest, 0) == '{' || at(rest, 0) == '(' || !alnum.has(s[i-1]) && len(rest) > 2 && (upper|underscore).all(rest) {
 			return true
 		}
 	}
