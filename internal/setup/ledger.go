@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -74,6 +75,7 @@ func (l *ledger) release(path string) {
 
 func (l *ledger) save() error {
 	l.Files = slices.Compact(slices.Sorted(slices.Values(slices.DeleteFunc(l.Files, missing))))
+	maps.DeleteFunc(l.Entries, func(file string, _ entryNote) bool { return missing(file) })
 	own := realPath(ledgerPath())
 	if len(l.Files)+len(l.Entries) == 0 {
 		_, err := editFile(own, func([]byte) ([]byte, error) { return nil, errRemoveFile })

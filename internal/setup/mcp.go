@@ -3,6 +3,7 @@ package setup
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -14,10 +15,24 @@ func FoundAgents() []agent.Agent {
 	return slices.DeleteFunc(agent.All(), func(a agent.Agent) bool { return !a.Installed() })
 }
 
-// ConnectedAgents lists the agents that [UninstallMCP] has work to do for.
+// ConnectedAgents lists the agents that [UninstallMCP] has work to do for. Their
+// homes include those that a variable, no longer set, led to at install time.
 func ConnectedAgents() []agent.Agent {
+	var connected []agent.Agent
 	noted := readLedger().Entries
-	return slices.DeleteFunc(agent.All(), func(a agent.Agent) bool { return len(undoFiles(a, noted)) == 0 })
+	for _, a := range agent.All() {
+		homes, known := a.Homes(), undoFiles(a, noted)
+		for _, path := range slices.Sorted(maps.Keys(noted)) {
+			if noted[path].Agent == a.Name && !slices.ContainsFunc(known, func(file string) bool { return realPath(file) == path }) {
+				homes = append(homes, agent.Home{Settings: path, Idle: true})
+			}
+		}
+		a.Homes = func() []agent.Home { return slices.Clone(homes) }
+		if len(undoFiles(a, noted)) > 0 {
+			connected = append(connected, a)
+		}
+	}
+	return connected
 }
 
 // undoFiles adds the files whose entry was removed by hand, as the ledger must forget those too.
@@ -37,7 +52,7 @@ func undoFiles(a agent.Agent, noted map[string]entryNote) []string {
 // changed: none if all was up to date. For a file that it has to leave alone,
 // the error gives the reason and the text to add by hand.
 func InstallMCP(a agent.Agent, server Server) (changed []string, err error) {
-	return editEach(MCPFiles(a), func(l *ledger, path string) (bool, error) {
+	return editEach(a, MCPFiles(a), func(l *ledger, path string) (bool, error) {
 		var note entryNote
 		edited, err := l.edit(path, func(old []byte) ([]byte, error) {
 			e, err := parseEntry(a, old)
@@ -55,6 +70,7 @@ func InstallMCP(a agent.Agent, server Server) (changed []string, err error) {
 			return false, fmt.Errorf("%w\nthe file was left alone; put that right and try again, or add this by hand:\n%s", err, strings.TrimSpace(snippet))
 		}
 		if edited {
+			note.Agent = a.Name
 			l.Entries[realPath(path)] = note
 		}
 		return edited, nil
@@ -64,7 +80,7 @@ func InstallMCP(a agent.Agent, server Server) (changed []string, err error) {
 // UninstallMCP takes the server out of an agent's files, together with every
 // table, file and directory that was created for it, and lists the files that it changed.
 func UninstallMCP(a agent.Agent) (changed []string, err error) {
-	return editEach(undoFiles(a, readLedger().Entries), func(l *ledger, path string) (bool, error) {
+	return editEach(a, undoFiles(a, readLedger().Entries), func(l *ledger, path string) (bool, error) {
 		edited, err := editFile(path, func(old []byte) ([]byte, error) {
 			e, err := parseEntry(a, old)
 			if err == nil {
@@ -88,11 +104,13 @@ func UninstallMCP(a agent.Agent) (changed []string, err error) {
 }
 
 // editEach goes on after a failure, and lists the files that were changed.
-func editEach(paths []string, edit func(*ledger, string) (bool, error)) (changed []string, err error) {
+func editEach(a agent.Agent, paths []string, edit func(*ledger, string) (bool, error)) (changed []string, err error) {
 	err = withLedger(func(l *ledger) error {
 		var failures []error
 		for _, path := range paths {
+			unlock := lockAsAgent(a, path)
 			edited, err := edit(l, path)
+			unlock()
 			if failures = append(failures, err); edited {
 				changed = append(changed, path)
 			}

@@ -41,6 +41,7 @@ func (s Server) pins() map[string]string {
 
 // entryNote is the ledger's memory of one entry.
 type entryNote struct {
+	Agent  string           `json:"agent"`
 	Origin *document.Origin `json:"origin,omitempty"` // nil if the user wrote the entry
 	Pins   []string         `json:"pins,omitempty"`   // ours to drop, unlike any that the user added
 }
@@ -112,7 +113,7 @@ func (e entry) register(server Server, old entryNote) (entryNote, error) {
 		return old, errors.New("it lists another server by the name of nacre; rename that one")
 	}
 	pins := server.pins()
-	note := entryNote{old.Origin, slices.Sorted(maps.Keys(pins))}
+	note := entryNote{Origin: old.Origin, Pins: slices.Sorted(maps.Keys(pins))}
 	fields := e.commandFields(server, slices.Contains(old.Pins, rootFlag))
 	if e.get("command") == nil {
 		for _, extra := range e.shape.Extra {

@@ -4,9 +4,12 @@ import (
 	"bytes"
 	"errors"
 	"io/fs"
+	"os"
 	"path/filepath"
 	"slices"
+	"time"
 
+	"nacre/internal/safefile"
 	"nacre/internal/setup/document"
 	"nacre/internal/source/agent"
 )
@@ -74,4 +77,21 @@ func parseEntry(a agent.Agent, data []byte) (entry, error) {
 		return entry{}, err
 	}
 	return findEntry(doc, a.MCP), nil
+}
+
+// lockAsAgent takes the agent's own lock on a file, or the agent could save what
+// it read before our edit. One that stays held was left by a crash, and is ignored.
+func lockAsAgent(a agent.Agent, path string) (unlock func()) {
+	const stale = 10 * time.Second
+	lock := path + ".lock"
+	for start := time.Now(); a.MCP.Locked && time.Since(start) < stale; time.Sleep(10 * time.Millisecond) {
+		err := os.Mkdir(lock, safefile.DirMode)
+		if err == nil {
+			return func() { _ = os.Remove(lock) }
+		}
+		if info, _ := os.Stat(lock); !errors.Is(err, fs.ErrExist) || info != nil && time.Since(info.ModTime()) > stale {
+			break
+		}
+	}
+	return func() {}
 }

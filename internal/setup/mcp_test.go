@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"nacre/internal/setup/document"
 	"nacre/internal/source/agent"
@@ -165,6 +166,25 @@ func TestUninstallKeepsLaterChanges(t *testing.T) {
 	wantTree(t, home, homeTree(want))
 }
 
+func TestInstallWaitsForClaudeCodesLock(t *testing.T) {
+	home := testkit.NewHome(t)
+	home.Write(".claude.json", "{}")
+	home.Write(".codex/config.toml", "")
+	lock := home.Path(".claude.json.lock")
+	home.Check(os.Mkdir(lock, 0o700))
+	cmd := home.Command("mcp", "install", "codex", "claude-code")
+	home.Check(cmd.Start())
+	testkit.Eventually(t, "the first agent", func() bool { return !missing(home.Path(".local/state/nacre/setup.json")) })
+	home.Write(".claude.json", `{"saved": true}`)
+	home.Check(os.Remove(lock))
+	home.Check(cmd.Wait())
+	wantText(t, home.Read(".claude.json"), "saved", "nacre")
+
+	home.Check(os.Mkdir(lock, 0o700))
+	home.Check(os.Chtimes(lock, time.Time{}, time.Unix(1, 0)))
+	wantText(t, home.Run("mcp", "uninstall", "claude-code"), "removed")
+}
+
 func TestTheEntryFollowsTheStore(t *testing.T) {
 	for _, name := range []string{"hermes", "codex", "opencode"} {
 		home := testkit.NewHome(t)
@@ -205,6 +225,7 @@ func TestMovedHomesAndProfiles(t *testing.T) {
 		{agent: "opencode", file: ".config/opencode/opencode.jsonc", want: ".config/opencode/opencode.jsonc"},
 	} {
 		home := testkit.NewHome(t)
+		usual := home.Env
 		if c.env != "" {
 			home.Env = append(home.Env, c.env)
 		}
@@ -213,6 +234,7 @@ func TestMovedHomesAndProfiles(t *testing.T) {
 		}
 		before := homeTree(home)
 		wantText(t, home.Run("mcp", "install", c.agent), " in "+home.Path(c.want)+"\n")
+		home.Env = usual
 		home.Run("mcp", "uninstall", "--yes")
 		wantTree(t, home, before)
 	}

@@ -81,9 +81,22 @@ func Parse(format Format, data []byte) (*Document, error) {
 		return nil, &SyntaxError{1, "the file is not valid UTF-16; save it as UTF-8"}
 	}
 	if d.root, err = d.decode(d.text); err != nil {
-		return nil, err
+		return nil, d.explain(err)
 	}
 	return d, nil
+}
+
+// explain names a no-break space if that is the fault, since nobody can see one.
+func (d *Document) explain(err error) error {
+	const noBreak = "\u00a0"
+	fault, ok := errors.AsType[*SyntaxError](err)
+	if !ok || !strings.Contains(d.text, noBreak) {
+		return err
+	}
+	if _, still := d.decode(strings.ReplaceAll(d.text, noBreak, " ")); still != nil {
+		return err
+	}
+	return &SyntaxError{fault.Line, "a no-break space (U+00A0) here or just above stands where a plain one should"}
 }
 
 func (d *Document) decode(text string) (map[string]any, error) {
@@ -163,11 +176,9 @@ func (d *Document) Remove(path []string, keep int) error {
 	}
 	for depth := len(path) - 1; depth > keep; depth-- {
 		value, _ := d.Get(path[:depth]...)
-		pruned := *d
-		if !isEmpty(value) || pruned.cut(path[:depth]) != nil || commentMarks(pruned.text) < commentMarks(d.text) {
-			break
+		if pruned := *d; isEmpty(value) && pruned.cut(path[:depth]) == nil && commentMarks(pruned.text) == commentMarks(d.text) {
+			*d = pruned
 		}
-		*d = pruned
 	}
 	return nil
 }

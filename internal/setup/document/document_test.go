@@ -176,11 +176,21 @@ func TestFaultsNameTheirLine(t *testing.T) {
 		{TOML, "[a]\n\n[a]\n", 3},
 		{YAML, "a: 1\nb: c: hunter2\n", 2},
 		{YAML, "a: 1\nb: 2\na: 3\n", 3},
+		{YAML, "a: 1\nb:\n  c: 1\n  d: 2\n e: 3\nf: 1\n", 5},
+		{YAML, "a: 1\nb: 2\n- c\nd: 1\n", 3},
+		{YAML, "a: 1\nb: *none\nc: 1\n", 2},
+		{YAML, "a: 1\nb: !!int hunter2\n", 2},
 	} {
 		_, err := Parse(c.format, []byte(c.text))
 		if fault, ok := errors.AsType[*SyntaxError](err); !ok || fault.Line != c.line || strings.Contains(fault.Reason, "hunter2") {
 			t.Errorf("%s %q: got %v, want line %d", c.format, c.text, err, c.line)
 		}
+	}
+}
+
+func TestANoBreakSpaceIsNamed(t *testing.T) {
+	if _, err := Parse(TOML, []byte("a =\u00a01\n")); err == nil || !strings.Contains(err.Error(), "no-break space") {
+		t.Errorf("got %v", err)
 	}
 }
 

@@ -36,6 +36,8 @@ func (j jsonSyntax) decode(text string) (any, error) {
 		reason, _, _ := strings.Cut(errors.Unwrap(err).Error(), ": ") // what follows may quote a secret
 		if errors.Is(err, io.ErrUnexpectedEOF) {
 			line, reason = lineNumber(text, len(trimLineEnd(text))), "the file ends inside a string, comment or bracket"
+		} else if reason == "invalid literal" {
+			reason = "a key or value is not valid JSON; text goes in double quotes, and a backslash is doubled"
 		}
 		return nil, &SyntaxError{line, reason}
 	}

@@ -3,6 +3,7 @@ package document
 import (
 	"fmt"
 	"slices"
+	"sort"
 	"strings"
 	"unicode/utf8"
 
@@ -33,6 +34,15 @@ func (yamlSyntax) decode(text string) (any, error) {
 		_, located, _ = strings.Cut(located, ": ")
 		fault.Reason, _, _ = strings.Cut(located, "\n")
 	}
+	fault.Reason, _, _ = strings.Cut(fault.Reason, " `") // what follows may quote a secret
+
+	// The parser often names a line above the fault, or none: find the first that brings it on.
+	lines := strings.SplitAfter(text, "\n")
+	first := min(fault.Line, len(lines))
+	fault.Line = first + sort.Search(len(lines)-first, func(more int) bool {
+		again := yaml.Unmarshal([]byte(strings.Join(lines[:first+more], "")), new(any))
+		return again != nil && again.Error() == err.Error()
+	})
 	return nil, fault
 }
 

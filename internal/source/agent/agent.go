@@ -39,6 +39,7 @@ type MCP struct {
 	Env    string     // the entry's key for environment variables
 	Argv   bool       // the command is one list, with its arguments
 	Extra  []Setting  // what else a new entry needs
+	Locked bool       // the agent writes the file only while it holds the directory FILE.lock
 }
 
 // Setting is a key of an MCP entry and its value.

@@ -11,7 +11,7 @@ func All() []Agent {
 	stdio := Setting{"type", "stdio"}
 	return []Agent{{
 		Name: "claude-code", Title: "Claude Code", Homes: claudeHomes,
-		MCP: servers("json", "mcpServers", stdio),
+		MCP: servers("json", "mcpServers", stdio).locked(),
 	}, {
 		Name: "codex", Title: "Codex", Homes: homeAt("CODEX_HOME", ".codex"),
 		MCP: servers("toml", "mcp_servers").in("config.toml"),
@@ -84,5 +84,10 @@ func servers(format, table string, extra ...Setting) MCP {
 
 func (m MCP) in(file string) MCP {
 	m.Files = []string{file}
+	return m
+}
+
+func (m MCP) locked() MCP {
+	m.Locked = true
 	return m
 }
