@@ -22,25 +22,29 @@ func ConnectedAgents() []agent.Agent {
 	noted := readLedger().Entries
 	for _, a := range agent.All() {
 		homes, known := a.Homes(), undoFiles(a, noted)
+		usual := len(homes)
 		for _, path := range slices.Sorted(maps.Keys(noted)) {
 			if noted[path].Agent == a.Name && !slices.ContainsFunc(known, func(file string) bool { return realPath(file) == path }) {
 				homes = append(homes, agent.Home{Settings: path, Idle: true})
 			}
 		}
 		a.Homes = func() []agent.Home { return slices.Clone(homes) }
-		if len(undoFiles(a, noted)) > 0 {
+		if len(known) > 0 || len(homes) > usual {
 			connected = append(connected, a)
 		}
 	}
 	return connected
 }
 
-// undoFiles adds the files whose entry was removed by hand, as the ledger must forget those too.
+// RegisteredFiles lists the files that [UninstallMCP] would look into, idle profiles' too.
+func RegisteredFiles(a agent.Agent) []string { return undoFiles(a, readLedger().Entries) }
+
+// undoFiles counts a file whose entry was removed by hand, as the ledger must forget that too.
 func undoFiles(a agent.Agent, noted map[string]entryNote) []string {
-	paths := RegisteredFiles(a)
+	var paths []string
 	for _, home := range a.Homes() {
 		for _, path := range homeFiles(a, home) {
-			if _, found := noted[realPath(path)]; found && !slices.Contains(paths, path) {
+			if _, found := noted[realPath(path)]; found || hasEntry(a, path) {
 				paths = append(paths, path)
 			}
 		}
@@ -80,7 +84,7 @@ func InstallMCP(a agent.Agent, server Server) (changed []string, err error) {
 // UninstallMCP takes the server out of an agent's files, together with every
 // table, file and directory that was created for it, and lists the files that it changed.
 func UninstallMCP(a agent.Agent) (changed []string, err error) {
-	return editEach(a, undoFiles(a, readLedger().Entries), func(l *ledger, path string) (bool, error) {
+	return editEach(a, RegisteredFiles(a), func(l *ledger, path string) (bool, error) {
 		edited, err := editFile(path, func(old []byte) ([]byte, error) {
 			e, err := parseEntry(a, old)
 			if err == nil {

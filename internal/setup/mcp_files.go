@@ -38,37 +38,35 @@ func MCPFiles(a agent.Agent) []string {
 	var paths []string
 	for _, home := range homes {
 		files := homeFiles(a, home)
-		if registered := withEntry(a, files); len(registered) > 0 {
-			paths = append(paths, registered...)
-			continue
+		if len(files) > 1 {
+			files = chooseFiles(a, files)
 		}
-		paths = append(paths, files[max(0, slices.IndexFunc(files, func(file string) bool { return !missing(file) }))])
+		paths = append(paths, files...)
 	}
 	return paths
 }
 
-// RegisteredFiles lists the files that [UninstallMCP] would change, idle profiles' too.
-func RegisteredFiles(a agent.Agent) []string {
-	var paths []string
-	for _, home := range a.Homes() {
-		paths = append(paths, withEntry(a, homeFiles(a, home))...)
+// chooseFiles prefers those that have our entry, then the first that exists.
+func chooseFiles(a agent.Agent, files []string) []string {
+	registered := slices.DeleteFunc(slices.Clone(files), func(file string) bool { return !hasEntry(a, file) })
+	if len(registered) > 0 {
+		return registered
 	}
-	return paths
+	first := max(0, slices.IndexFunc(files, func(file string) bool { return !missing(file) }))
+	return files[first : first+1]
 }
 
-// withEntry keeps the files that have our entry, or may have: they cannot be read, or do not parse but mention nacre.
-func withEntry(a agent.Agent, files []string) []string {
-	return slices.DeleteFunc(slices.Clone(files), func(path string) bool {
-		data, _, err := readFile(path)
-		if errors.Is(err, fs.ErrPermission) {
-			return false
-		}
-		e, err := parseEntry(a, data)
-		if err != nil {
-			return !bytes.Contains(data, []byte(serverName))
-		}
-		return !e.found || e.foreign()
-	})
+// hasEntry is also true of a file that may have it: one that cannot be read, or does not parse but mentions nacre.
+func hasEntry(a agent.Agent, path string) bool {
+	data, _, err := readFile(path)
+	if errors.Is(err, fs.ErrPermission) {
+		return true
+	}
+	e, err := parseEntry(a, data)
+	if err != nil {
+		return bytes.Contains(data, []byte(serverName))
+	}
+	return e.found && !e.foreign()
 }
 
 func parseEntry(a agent.Agent, data []byte) (entry, error) {

@@ -31,6 +31,7 @@ const (
 
 // syntax is what each format provides. The text to splice always ends in a line end.
 type syntax interface {
+	// decode gives the types that [Document.Get] names.
 	decode(text string) (any, error)
 	// put adds or replaces the value at path, whose parent is a table.
 	put(text source, path []string, value any) []string
@@ -107,7 +108,7 @@ func (d *Document) decode(text string) (map[string]any, error) {
 	if value == nil {
 		return map[string]any{}, nil
 	}
-	root, ok := plain(value).(map[string]any)
+	root, ok := value.(map[string]any)
 	if !ok {
 		return nil, &SyntaxError{1, "the file holds a list or a single value, not keys with values"}
 	}

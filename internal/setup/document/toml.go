@@ -47,7 +47,7 @@ func (tomlSyntax) decode(text string) (any, error) {
 		line, _ := fault.Position()
 		return nil, &SyntaxError{line, strings.TrimPrefix(fault.Error(), "toml: ")}
 	}
-	return root, err
+	return plain(root), err
 }
 
 // statement is a [header], or a key with its value.

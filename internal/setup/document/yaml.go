@@ -26,7 +26,7 @@ func (yamlSyntax) decode(text string) (any, error) {
 	var root any
 	err := yaml.Unmarshal([]byte(text), &root)
 	if err == nil {
-		return root, nil
+		return plain(root), nil
 	}
 	fault := &SyntaxError{Line: 1, Reason: strings.TrimPrefix(err.Error(), "yaml: ")}
 	if _, located, found := strings.Cut(err.Error(), " line "); found {
