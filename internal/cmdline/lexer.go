@@ -59,7 +59,7 @@ func (l *lexer) list(closer byte) {
 				l.pos++
 			}
 			s.current = nil
-		case c == '(' && s.current == nil, c == '{' && isBlank(l.peek(1)):
+		case c == '(' && s.expectsCommand(), c == '{' && isBlank(l.peek(1)):
 			l.pos++
 			s.current, s.groups = nil, append(s.groups, len(s.members))
 		case c == ')', c == '}' && s.current == nil:
@@ -72,6 +72,10 @@ func (l *lexer) list(closer byte) {
 			command.Words = append(command.Words, l.word(closer))
 		}
 	}
+}
+
+func (s *list) expectsCommand() bool {
+	return s.current == nil || len(s.current.Words) == 1 && isKeyword(s.current.Words[0].Text)
 }
 
 func (s *list) closeGroup() {

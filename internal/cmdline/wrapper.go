@@ -13,8 +13,7 @@ type wrapper struct {
 
 func wrapperNamed(name string) (wrapper, bool) {
 	switch name {
-	case "!", "if", "then", "elif", "else", "while", "until", "do", "and", "or", "not", "begin",
-		"builtin", "command", "eval", "noglob", "nocorrect", "nohup", "setsid", "busybox", "caffeinate", "unbuffer":
+	case "builtin", "command", "eval", "noglob", "nocorrect", "nohup", "setsid", "busybox", "caffeinate", "unbuffer":
 		return wrapper{}, true
 	case "sudo", "doas", "run0", "pkexec":
 		return wrapper{valued: "-u -g -h -p -C -D -R -T -U -r -t --user --group --host --prompt --chdir"}, true
@@ -39,7 +38,11 @@ func wrapperNamed(name string) (wrapper, bool) {
 	case "ssh":
 		return wrapper{valued: "-B -b -c -D -E -e -F -I -i -J -L -l -m -O -o -p -Q -R -S -W -w", operands: 1}, true
 	}
-	return wrapper{}, false
+	return wrapper{}, isKeyword(name)
+}
+
+func isKeyword(word string) bool {
+	return slices.Contains([]string{"!", "if", "then", "elif", "else", "while", "until", "do", "and", "or", "not", "begin"}, word)
 }
 
 // unwrap drops assignments and wrappers. A wrapper with no command stays.

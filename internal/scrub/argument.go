@@ -17,11 +17,13 @@ type arguments struct {
 
 func (a arguments) find() {
 	if len(a.Words) == 0 {
+		a.input()
 		return
 	}
 	var seen []*program
 	for i := range a.Words {
-		for _, p := range programs()[cmdline.ProgramName(a.Words[i].Text)] {
+		text := a.Words[i].Text
+		for _, p := range programs()[cmdline.ProgramName(text[strings.IndexByte(text, '=')+1:])] { // alias db=mysql
 			if len(seen) < 16 && (!slices.Contains(seen, p) || len(seen) < 4) {
 				seen = append(seen, p)
 				a.known(p, a.Words[i+1:])
@@ -30,6 +32,7 @@ func (a arguments) find() {
 	}
 	a.options()
 	a.settings()
+	a.operands()
 	a.input()
 }
 
@@ -74,29 +77,39 @@ func (a arguments) maskAfter(w *cmdline.Word, from int, sep string, l label) boo
 }
 
 // has reports whether any word from the program on is in list.
-func (a arguments) has(list words) bool {
-	return slices.ContainsFunc(a.Args, func(w cmdline.Word) bool { return list.hasFold(w.Text) })
+func (a arguments) has(list words) bool { return a.some(list.hasFold) }
+
+func (a arguments) some(match func(word string) bool) bool {
+	for i := range a.Args {
+		if match(a.Args[i].Text) {
+			return true
+		}
+	}
+	return false
 }
 
 func isOption(word string) bool { return len(word) > 1 && word[0] == '-' && !isRandom(word) }
 
-const (
-	userOptions words = "-u -l --user --username --login --email -user -username /u /user"
-	loginWords  words = "login logon signin sign-in auth authenticate register connect"
+var (
+	userOptions = &set{list: "-u -l --user --username --login --email -user -username /u /user"}
+	loginWords  = &set{list: "login logon signin sign-in auth authenticate register connect"}
 	// Programs whose -p, -P and -w never take a password, even beside a user.
-	noPasswordOption words = `ssh scp sftp sshfs mosh psql pg_dump pg_dumpall pg_restore pg_basebackup pgbench pgcli createdb dropdb mysql
+	noPasswordOption = &set{list: `ssh scp sftp sshfs mosh psql pg_dump pg_dumpall pg_restore pg_basebackup pgbench pgcli createdb dropdb mysql
 		mysqldump mysqladmin mariadb mkdir cp rsync tar git ps pgrep pkill lsof top htop journalctl systemctl systemd-run find grep rg sed
-		diff patch make cargo go pip npm sort nc ncat netstat ss nmap tcpdump strace ls install xargs perl docker-compose`
+		diff patch make cargo go pip npm sort nc ncat netstat ss nmap tcpdump strace ls install xargs perl docker-compose`}
 	// Words of a command that stores a secret.
-	storeWords words = "secret secrets securestring keyvault vault secretsmanager put-secret-value --secret --secure --sensitive --masked"
+	storeWords = &set{list: "secret secrets securestring keyvault vault secretsmanager put-secret-value --secret --secure --sensitive --masked"}
 )
 
 // options reads options by their names, for any program.
 func (a arguments) options() {
+	if !slices.ContainsFunc(a.Words, func(w cmdline.Word) bool { return oneOf(at(w.Text, 0), "-/") }) {
+		return
+	}
 	program := a.Program()
-	login := a.has(loginWords)
-	paired := login || a.has(userOptions) && !noPasswordOption.has(program) && !a.has("run exec compose")
-	stores := a.has(storeWords) || slices.ContainsFunc(a.Args[min(1, len(a.Args)):], func(w cmdline.Word) bool {
+	login := a.some(loginWords.hasFold)
+	paired := login || a.some(userOptions.hasFold) && !noPasswordOption.has(program) && !a.has("run exec compose")
+	stores := a.some(storeWords.hasFold) || slices.ContainsFunc(a.Args[min(1, len(a.Args)):], func(w cmdline.Word) bool {
 		return !isOption(w.Text) && !strings.Contains(w.Text, "=") && classify(w.Text).level == always
 	})
 	helpText := a.trust < always && isOption(a.Words[0].Text)
@@ -119,12 +132,14 @@ func (a arguments) options() {
 			continue
 		case short && paired && oneOf(name[1], "pPw"):
 			l = password.atMost(unlessName)
-			if login && name == "-p" && !digit.all(text) && !strings.Contains(text, ":") && a.has(userOptions) {
+			if login && name == "-p" && !digit.all(text) && !strings.Contains(text, ":") && a.some(userOptions.hasFold) {
 				l = password
 			}
 		case name == "-k" && !words("gpg gpg2 pytest sort").has(program) && (isUnusual(text) && !a.has("pytest") || isRandom(text) && !isName(text)):
 			l = label{ifUnusual, "key"}
-		case short && oneOf(name[1], "ptasKPT") && len(text) >= 20 && isRandomMixed(text) && !strings.Contains(text, ":"):
+		case name == "-p" && !noPasswordOption.has(program) && upper.count(text) > 0 && lower.count(text) > 0 && !strings.ContainsAny(text, ":="):
+			l = password.atMost(ifUnusual)
+		case short && oneOf(name[1], "ptasSKPT") && len(text) >= 20 && isRandomMixed(text) && !strings.Contains(text, ":"):
 			l = secret
 		case userOptions.has(name) && name != "-l", name == "-U", l.kind == "credential", words("--basic --digest --proxy-user").has(name):
 			pair := password.atMost(unlessName)
@@ -138,7 +153,7 @@ func (a arguments) options() {
 			l = secret
 		case stores && name == "--from-literal":
 			a.storedPair(w, from)
-		case name == "--password" && from == 0 && noPasswordOption.has(program) && program[0] == 'p', l.kind == "code":
+		case name == "--password" && from == 0 && noPasswordOption.has(program) && program[0] == 'p', l.kind == "code", name == "--client-token":
 			continue // it asks for the password
 		case l.kind == "cookie" && strings.Contains(text, "="):
 			a.cookieList(w, from)
@@ -169,15 +184,43 @@ func (a arguments) storedPair(w *cmdline.Word, from int) {
 	}
 }
 
-const (
-	setWords words = `set setx setenv config configure modify add put write connect create update edit hotspot set-env config:set
-		set-secret defaults`
-	searchPrograms words = "grep egrep fgrep rg ag ack find fd locate man which ls cat cd vim vi nano less unset printenv mv cp rm touch mkdir"
+var (
+	setWords = &set{list: `set setx setenv config configure modify add put write connect create update edit hotspot set-env config:set
+		set-secret defaults`}
+	searchPrograms = &set{list: "grep egrep fgrep rg ag ack find fd locate man which ls cat cd vim vi nano less unset printenv mv cp rm touch mkdir"}
 )
+
+// operands reads the bare arguments of a command that is about credentials.
+func (a arguments) operands() {
+	if len(a.Args) < 2 || a.trust < always || searchPrograms.has(a.Program()) {
+		return
+	}
+	about, login := false, -3
+	for i := range a.Args {
+		w := &a.Args[i]
+		if about && !isOption(w.Text) {
+			previous := a.Args[i-1].Text
+			isID := describes(previous) || words("peer -starting -next -page -continuation -public recipient ssh-").within(previous) ||
+				!oneOf(at(previous, 0), "-") && describes(w.Text[:skip(w.Text, 0, letter)])
+			switch {
+			case len(w.Text) >= 20 && (base64Byte | tokenByte).all(w.Text) && isRandomMixed(w.Text) && !isID && !strings.Contains(strings.TrimRight(w.Text, "="), "="):
+				a.mask(w, 0, secret)
+			case i == login+2 && !isOption(previous) && !strings.ContainsAny(w.Text, ":="): // login USER PASSWORD
+				a.mask(w, 0, password.atMost(unlessName))
+			case a.Program() != "docker" && !isAddress(w.Text) && !isOption(previous) && nameByte.all(w.Text[:max(strings.IndexByte(w.Text, ':'), 0)]) && login >= 0:
+				a.maskAfter(w, 0, ":", password.atMost(ifUnusual))
+			}
+		}
+		if words("login signin auth authenticate adduser add-user create-user").hasFold(w.Text) && i > 0 {
+			login = i
+		}
+		about = about || login >= 0 || w.Text == "register" || hasStem(w.Text)
+	}
+}
 
 // settings reads a label that is an argument of its own: config set password X.
 func (a arguments) settings() {
-	if searchPrograms.has(a.Program()) {
+	if len(a.Args) < 3 || searchPrograms.has(a.Program()) {
 		return
 	}
 	setting, stores := false, false

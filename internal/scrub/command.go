@@ -18,8 +18,8 @@ func (f *finder) command(text string) {
 				f.texts(c)
 				arguments{f, c, always}.find()
 			}
-			f.pasted(text)
 		}
+		f.pasted(text)
 		f.userPatterns(text)
 	})
 }
@@ -28,13 +28,8 @@ func (f *finder) command(text string) {
 func mayHoldSecret(text string) bool {
 	var labelRoom, tokenRoom [8]int
 	labels, tokens := scan(text, labelRoom[:0], tokenRoom[:0])
-	for _, start := range tokens {
-		if !isWordy(text[start:skip(text, start, tokenByte)]) {
-			return true
-		}
-	}
-	return len(labels) > 0 || len(text) < 64 && visible.all(text) || strings.ContainsAny(text, "@\n") ||
-		strings.Contains(text, "sudo") || strings.Contains(text, "base64") || namesSecretArgument(text)
+	feeds := strings.Contains(text, "<<") || strings.Contains(text, "|") && words("echo print yes -S").within(text)
+	return len(labels)+len(tokens) > 0 || feeds || strings.ContainsAny(text, "@\n") || strings.Count(text, ":") == 4 || namesSecretArgument(text)
 }
 
 // pasted masks a command that is nothing but a token.

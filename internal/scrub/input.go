@@ -8,8 +8,8 @@ import (
 )
 
 // Programs that read a password from standard input.
-const passwordReaders words = `passwd chpasswd smbpasswd vncpasswd kpasswd saslpasswd2 mkpasswd htpasswd kinit su cryptsetup argon2 sshpass
-	openconnect veracrypt secret-tool keepassxc-cli gocryptfs encfs wpa_passphrase pamtester systemd-creds`
+var passwordReaders = &set{list: `passwd chpasswd smbpasswd vncpasswd kpasswd saslpasswd2 mkpasswd htpasswd kinit su cryptsetup argon2 sshpass
+	openconnect veracrypt secret-tool keepassxc-cli gocryptfs encfs wpa_passphrase pamtester systemd-creds`}
 
 // reads returns what the standard input of c is known to be.
 func reads(c *cmdline.Command) label {
@@ -36,13 +36,13 @@ func reads(c *cmdline.Command) label {
 	}
 	switch program := c.Program(); {
 	case searchPrograms.has(program) && program != "cat":
-	case a.has(storeWords) && a.has("create put set add write versions"), words("pass gopass passage").has(program) && a.has("insert add"),
+	case a.some(storeWords.hasFold) && a.has("create put set add write versions"), words("pass gopass passage").has(program) && a.has("insert add"),
 		program == "ansible-vault":
 		return secret
 	case a.has("login unlock auth signin") || a.has("env") && a.has("add"):
 		return secret.atMost(unlessName)
 	case program == "base64" && !a.has("-d --decode"):
-		return secret.atMost(ifUnusual)
+		return secret.atMost(unlessName)
 	case program == "tee" && len(c.Args) > 1:
 		return fileLabel(c.Args[len(c.Args)-1].Text)
 	}
@@ -52,6 +52,9 @@ func reads(c *cmdline.Command) label {
 // fileLabel returns what the name of a file says about its contents.
 func fileLabel(path string) label {
 	l := classify(strings.TrimSuffix(cmdline.ProgramName(path), ".txt"))
+	if strings.HasSuffix(path, "pgpass") {
+		return label{} // its lines have a rule of their own
+	}
 	if l.level == never && strings.Contains(path, "secrets/") {
 		l = secret
 	}

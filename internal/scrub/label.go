@@ -27,30 +27,30 @@ var (
 
 func (l label) atMost(limit level) label { return label{min(l.level, limit), l.kind} }
 
-const (
+var (
 	// Endings that leave a label's meaning alone: DB_PASSWORD_PROD, client-key-data.
-	neutralWords words = `value val b base hex raw plain plaintext text string str data old new prod production staging dev test live
-		confirm confirmation again repeat v encoded content contents`
+	neutralWords = &set{list: `value val b base hex raw plain plaintext text string str data old new prod production staging dev test live
+		confirm confirmation again repeat v encoded content contents`}
 	// Endings that make a name describe a secret and not hold it: TOKEN_URL, secretName.
-	describingWords words = `id ids name names file files filename path dir directory url uri endpoint host port user username email type
+	describingWords = &set{list: `id ids name names file files filename path dir directory url uri endpoint host port user username email type
 		kind ttl length len size count limit expiry expires expiration at in age timeout lifetime duration ref arn version stdin fd env
 		var command cmd helper provider method mode policy prompt field header prefix suffix algorithm alg format enabled required
 		store ring server fingerprint thumbprint digest checksum sha etag commit sock socket location source label hint alias
-		usage pair chain domain issuer audience scope scopes accessor serial handle cert certificate pub public uid uuid guid`
+		usage pair chain domain issuer audience scope scopes accessor serial handle cert certificate pub public uid uuid guid`}
 	// Beginnings that turn any label into a switch or something public: --no-password, next_token.
-	harmlessQualifiers words = `no ask with without use using show hide skip prompt generate print has is need needs require allow enable
+	harmlessQualifiers = &set{list: `no ask with without use using show hide skip prompt generate print has is need needs require allow enable
 		disable max min num next prev previous page pagination continuation starting sync resume cursor idempotency existing public pub
-		publishable unexpected invalid illegal bad unknown cancellation cancel eos bos pad unk sep cls stop change forgot reset check`
+		publishable unexpected invalid illegal bad unknown cancellation cancel eos bos pad unk sep cls stop change forgot reset check`}
 	// Beginnings that make a key a secret, whatever its value looks like.
-	secretKeyQualifiers words = `api secret private priv access auth master encryption encrypt decryption crypt enc license licence app
-		application account shared preshared admin subscription service unseal recovery hmac jwt aes wep wpa root consumer functions`
+	secretKeyQualifiers = &set{list: `api secret private priv access auth master encryption encrypt decryption crypt enc license licence app
+		application account shared preshared admin subscription service unseal recovery hmac jwt aes wep wpa root consumer functions pragma`}
 	// Beginnings that make a key an index or an id.
-	plainKeyQualifiers words = `sort partition primary foreign cache hash range row object routing group lookup index unique dedup
+	plainKeyQualifiers = &set{list: `sort partition socket foreign cache hash range row object routing group lookup index unique dedup
 		dedupe host site hot mon tur don hoc jockey short shard map kms gpg pgp recv sign signer project issue lock message record
-		s redis tag query search state trace build translation meta`
+		s redis tag query search state trace build translation meta`}
 	// Beginnings that make "pass" something else: proxy_pass, bypass.
-	otherPasses words = `by com sur tres over under first second last single multi one two render fastcgi uwsgi grpc scgi low high band
-		all must should will tests compiler llvm`
+	otherPasses = &set{list: `by com sur tres over under first second last single multi one two render fastcgi uwsgi grpc scgi low high band
+		all must should will tests compiler llvm`}
 )
 
 // nameParts splits a name at punctuation, digits and changes of case, and
@@ -113,7 +113,7 @@ func classify(name string) label {
 	return label{}
 }
 
-const switchWords words = "no ask skip disable"
+var switchWords = &set{list: "no ask skip disable"}
 
 // nouns are the endings of a word that make it a label; the longer come first.
 var nouns = []struct {
@@ -134,8 +134,12 @@ func classifyWord(word, qualifier string, shouted bool) (l label, known bool) {
 	switch word {
 	case "pin", "otp", "totp", "pincode":
 		return label{unlessName, "pin"}, true
-	case "mnemonic", "community", "rocommunity", "rwcommunity":
-		return secret.atMost(unlessName), true
+	case "requirepass", "masterauth":
+		return password, true
+	case "community":
+		return password.atMost(ifUnusual), true
+	case "mnemonic", "rocommunity", "rwcommunity":
+		return password.atMost(unlessName), true
 	case "phrase", "code", "codes":
 		if words("pass seed recovery backup secret access auth authorization activation mfa").has(qualifier) {
 			return secret.atMost(unlessName), true
@@ -145,9 +149,9 @@ func classifyWord(word, qualifier string, shouted bool) (l label, known bool) {
 		return token.atMost(ifUnusual), true
 	case "keys":
 		return label{ifRandom, "key"}, secretKeyQualifiers.has(qualifier)
-	case "session", "sess", "sid":
+	case "session", "sess", "sid", "appid":
 		return label{ifRandom, "session"}, true
-	case "sig", "signature", "hmac", "salt", "seed", "license", "licence":
+	case "sig", "signature", "hmac", "salt", "seed", "license", "licence", "encrypt", "oauth":
 		return label{ifRandom, "secret"}, true
 	}
 	for _, noun := range nouns {
@@ -170,7 +174,7 @@ func qualify(l label, noun, qualifier string, shouted bool) label {
 		return label{}
 	case noun == "pass" && otherPasses.has(qualifier), noun == "pwd" && qualifier == "old":
 		return label{}
-	case noun == "pass" && qualifier == "proxy", qualifier == "" && (noun == "pass" || noun == "pw"):
+	case noun == "pass" && qualifier == "proxy", qualifier == "" && (noun == "pass" || noun == "pw" || noun == "pwd"):
 		if !shouted {
 			return l.atMost(unlessName)
 		}

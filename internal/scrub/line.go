@@ -9,8 +9,8 @@ import (
 // length from which a run of characters may be a token. A line with neither,
 // and with no option or "@", is not read further.
 const (
-	stems words = `pass pwd psw psk pin otp secr secur token key auth cred cookie sess sig bearer jwt hmac salt seed
-		mnemonic community identified login hook sensitive code sid licen connect`
+	stems words = `pass pwd psw psk pin otp secr secures token key auth cred cookie sess sig bearer jwt hmac salt seed
+		mnemonic community identified login hook sensitive code sid licen connect( connection( encryp appid pdo( ssword rtmp`
 	minToken = 16
 )
 
@@ -31,7 +31,7 @@ var indexOfStems = sync.OnceValue(func() *stemIndex {
 })
 
 // scan appends to labels a position inside each stem of line, and to tokens the
-// start of each long run. It is the only loop that every byte goes through.
+// start of each long run that is not just words. It is the only loop that every byte goes through.
 func scan(line string, labels, tokens []int) ([]int, []int) {
 	x := indexOfStems()
 	if hasPrefixFold(line, "pw") {
@@ -41,25 +41,36 @@ func scan(line string, labels, tokens []int) ([]int, []int) {
 	for i := range len(line) {
 		c := line[i]
 		recent = recent<<5 | uint(c&31)
-		run++
-		if !tokenByte.has(c) {
-			run = 0
-		}
+		run = (run + 1) * uint(min(classes[c]&tokenByte, 1))
 		if run == minToken {
-			tokens = append(tokens, i+1-minToken)
+			if start := i + 1 - minToken; !isWordy(line[start:skip(line, i, tokenByte)]) {
+				tokens = append(tokens, start)
+			}
 		}
 		if n := x.first[recent&(1<<15-1)]; n != 0 && i >= 2 {
 			for _, stem := range x.stems[n-1:] {
 				if gram(stem) != gram(line[i-2:]) {
 					break
 				}
-				if hasPrefixFold(line[i-2:], stem) {
+				if hasPrefixFold(line[i-2:], stem) && (len(stem) > 3 || !isInsideWord(line, i+1)) {
 					labels = append(labels, i)
 				}
 			}
 		}
 	}
 	return labels, tokens
+}
+
+func hasStem(text string) bool {
+	var room [4]int
+	labels, _ := scan(text, room[:0], nil)
+	return len(labels) > 0
+}
+
+// isInsideWord reports whether a word goes on at i: "pin" is a label, "ping" is not.
+func isInsideWord(line string, i int) bool {
+	end := skip(line[:min(i+12, len(line))], i, lower)
+	return end > i && !words("s d name nature code").has(line[i:end])
 }
 
 // printed finds the secrets in one line of output.
@@ -102,8 +113,10 @@ func (f *finder) line(line string) {
 	}
 	var labelRoom, tokenRoom [8]int
 	labels, tokens := scan(line, labelRoom[:0], tokenRoom[:0])
-	f.vendorTokens(line, tokens)
-	f.unlabelledTokens(line, tokens)
+	if len(tokens) > 0 {
+		f.vendorTokens(line, tokens)
+		f.unlabelledTokens(line, tokens)
+	}
 	f.urlCredentials(line)
 	f.records(line)
 	f.continued(line)

@@ -14,7 +14,7 @@ type memory struct {
 	// Its secret is in the next field called "value".
 	named expectation
 	block block
-	table table
+	table *table
 }
 
 type expectation struct {
@@ -54,7 +54,7 @@ func (p *pair) opens(rest string) {
 func (p *pair) announce() {
 	left := strings.ToLower(strings.TrimRight(before(p.line, p.start), "\\\"' "))
 	left = strings.TrimRight(left[:skipBack(left, len(left), alnum|underscore|dash|slash)], "\\\"' ")
-	if p.level < unlessName || !oneOf(at(left, len(left)-1), ":=>") {
+	if !oneOf(at(left, len(left)-1), ":=>") {
 		return
 	}
 	field := strings.TrimRight(left, "\\\"' :=>")
@@ -104,7 +104,7 @@ func (f *finder) continued(line string) {
 	if m.alone.lines > 0 {
 		f.loneValue(line)
 	}
-	if m.table.separator != 0 {
+	if m.table != nil {
 		f.tableRow(line)
 	}
 	indent := indentOf(line)
@@ -133,14 +133,18 @@ func (f *finder) loneValue(line string) {
 	if strings.HasPrefix(line[start:], "- ") || strings.HasPrefix(line[start:], "* ") {
 		start = skip(line, start+2, quote)
 	}
+	if strings.HasPrefix(line[start:], "send ") {
+		(&pair{finder: f, line: line}).sent(start)
+		return
+	}
 	end := max(start, len(strings.TrimRight(line, " \t\"'`,;")))
 	switch text := line[start:end]; {
 	case text == "":
 	case withoutMasks(text) == "":
-		expected.lines = 1
-	case expected.kind == "password" && isHex(text), isCode(text), strings.ContainsAny(strings.TrimRight(text, "="), "=:"):
+		*expected = expectation{expected.atMost(ifUnusual), 1} // a list may go on
+	case expected.kind == "password" && isHex(text) && len(text) != 32, isCode(text), strings.ContainsAny(strings.TrimRight(text, "="), "=:"):
 		expected.lines = 0
-	case expected.atMost(ifUnusual).accepts(text), start > 0 && expected.atMost(unlessName).accepts(text):
+	case expected.atMost(ifUnusual).accepts(text), start > 0 && strings.Count(text, " ") != 2 && !strings.HasSuffix(line, ",") && expected.atMost(unlessName).accepts(text):
 		f.add(line, start, end, expected.kind)
 	default:
 		expected.lines = min(expected.lines, strings.Count(text, " ")) // only a sentence may come between

@@ -51,6 +51,8 @@ func (p *pair) find() {
 	closed := i > p.end
 	sep := skip(line, i, blank)
 	switch rest := line[sep:]; {
+	case strings.HasPrefix(rest, ":: "): // LDIF
+		p.mask(p.atMost(ifUnusual), sep+3, false)
 	case strings.HasPrefix(rest, "::"), strings.HasPrefix(rest, "://"), strings.HasPrefix(rest, "== "), strings.HasPrefix(rest, "==="):
 		p.mask(p.atMost(ifUnusual), skip(line, skip(line, sep, equals), blank), true)
 	case strings.HasPrefix(rest, ":="), strings.HasPrefix(rest, "=>"), strings.HasPrefix(rest, "?="), strings.HasPrefix(rest, "<-"):
@@ -65,8 +67,10 @@ func (p *pair) find() {
 		p.element(sep + 1)
 	case at(rest, 0) == '(' && sep == p.end:
 		p.call(sep, p.label)
-	case at(rest, 0) == ',' && closed && p.isFirstArgument():
+	case at(rest, 0) == ',' && closed && (p.isFirstArgument() || strings.HasPrefix(p.name, "--")) && len(rest) > 2:
 		p.mask(p.atMost(unlessName), skip(line, sep+1, blank), true)
+	case len(rest) < 2 && strings.HasPrefix(p.name, "--") && p.startsLine(): // a list of arguments
+		p.await(p.label)
 	default:
 		p.announce()
 		p.phrase(i)
@@ -104,11 +108,11 @@ func (p *pair) colon(i int, closed bool) {
 	if p.name == "PASS" || at(line, p.start-1) == '/' && !closed && !blank.has(at(line, i)) { // a test's result; image:tag
 		return
 	}
-	if typeEnd := skip(line, skip(line, i, blank), letter); typeEnd > i+1 && strings.HasPrefix(line[typeEnd:], " = ") {
+	if typeEnd := skip(line, skip(line, i, blank), letter|other); typeEnd > i+1 && strings.HasPrefix(line[typeEnd:], " = ") {
 		i = typeEnd + 2
 	}
 	if !blank.has(at(line, i)) && !closed && !quote.has(at(line, i)) && !strings.Contains(p.name, "-") {
-		if !p.inShell {
+		if !p.inShell && (p.level > ifRandom || isRandomMixed(readValue(line, i).in(line))) {
 			p.mask(p.atMost(unlessName), i, false)
 		}
 		return
@@ -153,6 +157,11 @@ func (p *pair) variable(i int) {
 			v.end = i + n
 		}
 	}
+	if delimiter := at(line, 1); line[0] == 's' && oneOf(delimiter, "/|#") { // a script for sed
+		if n := strings.IndexByte(v.in(line), delimiter); n >= 0 {
+			v.end = i + n
+		}
+	}
 	text := v.in(line)
 	inCall := lower.count(p.name) > 0 && (at(line, p.start-1) == '(' || oneOf(at(line, v.end), ",)") || strings.ContainsAny(text, "(["))
 	if inCall && (isCode(text) || lower.all(text) && !isPlainPassword(text)) {
@@ -177,7 +186,7 @@ func (p *pair) setting(i int) {
 	case isCode(text) || isProse(text):
 		p.fallback(v.end)
 		return
-	case letter.all(text) && isWords(line[i:]) && isPlainPassword(line[i:]):
+	case letter.all(text) && isWords(line[i:]) && isPlainPassword(line[i:]) && (strings.Count(line[i:], " ") > 2 || strings.Contains(p.name, "phrase")):
 		v.end = len(strings.TrimRight(line, " "))
 	case oneOf(at(rest, 0), ",;)}") && nameByte.all(text) && digit.count(text) > 0 && classify(text).level > never:
 		return // password: password2,

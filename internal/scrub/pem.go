@@ -98,7 +98,7 @@ func (f *finder) pemBody(line string) bool {
 	body := line[start:end]
 	bare := letter.count(line[:start]) == 0
 	isBody := len(body) >= 40 || isRandom(body)
-	if !isBody && *state == inPrivatePEM && body != "" { // only the last line is short
+	if !isBody && *state == inPrivatePEM && alnum.count(body) > 0 { // only the last line is short
 		isBody = strings.HasSuffix(body, "=") || len(body) >= 8 && oddness(body) >= 45 || bare && len(strings.TrimPrefix(body, "+"))%4 == 0
 	}
 	switch {

@@ -11,20 +11,46 @@ func (p *pair) keyword() bool {
 		rest := strings.ToLower(line[p.end:min(p.end+48, len(line))])
 		if n := strings.Index(rest, " by "); n >= 0 && (n == 0 || strings.HasPrefix(rest, " with ")) && p.end+n+4 <= len(line) {
 			i := p.end + n + 4
-			if !p.mask(password, i, true) && !p.inShell {
+			isSQL := p.name == "IDENTIFIED" || words("user grant role").within(strings.ToLower(before(line, p.start)))
+			if isSQL && !p.mask(password, i, true) && !p.inShell {
 				p.mask(password.atMost(unlessName), i, false)
 			}
 		}
 	case at(line, p.end) == '(' && words("login connect getconnection authenticate signin securestring").within(method):
 		p.call(p.end, password.atMost(unlessName))
+	case method == "pdo":
+		p.call(p.end, password)
+	case strings.HasSuffix(method, "assword") && strings.Contains(before(line, p.start), "expect"):
+		p.await(password)
+		p.sent(p.end)
+	case p.name == "Key" && strings.HasPrefix(line[p.end:], " Content "): // netsh
+		p.mask(password, skip(line, skip(line, p.end+len(" Content"), blank)+1, blank), false)
+	case p.name == "AUTH" && strings.HasPrefix(line[p.end:], " PLAIN "): // SMTP
+		p.mask(password.atMost(ifUnusual), p.end+len(" PLAIN "), false)
+	case method == "keyname":
+		p.memory.named = expectation{label{ifRandom, "key"}, 3}
+	case strings.HasPrefix(method, "rtmp") && strings.HasPrefix(line[p.end:], "://"):
+		p.secretPath(skip(line, p.end+3, ^(slash|blank)), "key")
 	case method == "securestring", method == "sensitive" && strings.Contains(line[p.end:], "true"):
 		p.memory.named = expectation{secret, 4}
 	case strings.Contains(strings.ToLower(p.name), "hook") && oneOf(at(line, p.start-1), "/.@"):
-		p.webhook()
+		if left := before(line, p.start); strings.Contains(left[skipBack(left, len(left), visible):], "://") {
+			p.secretPath(p.end, "webhook")
+		}
 	default:
 		return false
 	}
 	return true
+}
+
+// sent reads the answer that an Expect script gives to a prompt.
+func (p *pair) sent(i int) {
+	line := upToReach(p.line, i)
+	if n := strings.Index(line[i:], "send "); n >= 0 {
+		v := readValue(line, skip(line, i+n+len("send "), dash|blank))
+		v.end = v.start + len(strings.TrimSuffix(strings.TrimSuffix(v.in(line), `\r`), `\n`))
+		p.maskValue(password, v)
+	}
 }
 
 // call reads the last string in the brackets at i: setPassword("x"), auth=("user", "x").
@@ -63,7 +89,7 @@ func (p *pair) call(i int, l label) {
 	p.mask(l.atMost(unlessName), literals[len(literals)-1], true)
 }
 
-const schemes words = "bearer basic token digest negotiate ntlm apikey api-key key bot oauth ssws splunk sharedkey dpop geniekey klaviyo-api-key"
+var schemes = &set{list: "bearer basic token digest negotiate ntlm apikey api-key key bot oauth ssws splunk sharedkey dpop geniekey klaviyo-api-key"}
 
 // header reads the value of an Authorization or Cookie header at i.
 func (p *pair) header(i int) bool {
@@ -146,20 +172,21 @@ func (p *pair) phrase(i int) {
 		l = p.label
 	case strings.EqualFold(p.name, "bearer"), v.quoted && p.kind == "password":
 		l.level = unlessName
-	case p.name == "password" && strings.Contains(left, "login "):
-		l = p.label // netrc
+	case p.name == "password" && strings.Contains(left, "login ") && words("machine default").within(left), // netrc
+		p.name == "community" && strings.Contains(left, "snmp"):
+		l = password
 	case last && (p.startsLine() || p.kind == "password" || lower.count(p.name) == 0):
 		l = p.atMost(unlessName)
 	case p.kind != "password":
 		l = p.atMost(ifRandom)
 	}
-	if p.inShell && !v.quoted || !v.quoted && isCode(v.in(line)) {
-		return
+	if !v.quoted && (p.inShell || isCode(v.in(line)) || strings.HasPrefix(left, "#define")) {
+		l.level = never
 	}
-	if p.level == ifRandom && !p.startsLine() && !isRandomMixed(v.in(line)) || strings.Contains(strings.TrimRight(v.in(line), "="), "=") && !v.quoted {
+	if p.level == ifRandom && p.kind != "session" && !p.startsLine() && !isRandomMixed(v.in(line)) || strings.Contains(strings.TrimRight(v.in(line), "="), "=") && !v.quoted {
 		l.level = never // "key 4F2A..." is usually a fingerprint
 	}
-	if !p.mask(l, next, false) && !p.inShell && p.level >= ifUnusual {
+	if !p.mask(l, next, false) && !p.inShell && p.level >= ifUnusual && !strings.EqualFold(p.name, "pass") {
 		p.sentence(i)
 	}
 }

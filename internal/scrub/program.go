@@ -78,7 +78,7 @@ func (a arguments) known(p *program, args []cmdline.Word) {
 		if trimmed, ok := strings.CutSuffix(place, "?"); ok {
 			place, l = trimmed, l.atMost(unlessName)
 		}
-		if oneOf(place[0], "-/") {
+		if !oneOf(place[0], "$123456789") {
 			a.knownOption(place, args, l)
 		} else {
 			a.knownOperand(place, args, l)
@@ -87,7 +87,7 @@ func (a arguments) known(p *program, args []cmdline.Word) {
 }
 
 // isCluster reports whether word may be several short options: -sSu.
-func isCluster(word string) bool { return len(word) < 7 && at(word, 0) == '-' && letter.all(word[1:]) }
+func isCluster(word string) bool { return len(word) < 5 && at(word, 0) == '-' && letter.all(word[1:]) }
 
 func (a arguments) knownOption(place string, args []cmdline.Word, l label) {
 	option := strings.TrimRight(place, "+:%,=")
@@ -133,7 +133,7 @@ func (a arguments) knownOperand(place string, args []cmdline.Word, l label) {
 			operands = append(operands, &args[i])
 		}
 	}
-	n, err := strconv.Atoi(strings.Trim(place, "$/"))
+	n, err := strconv.Atoi(strings.Trim(place, "$/:"))
 	if err != nil {
 		n = 1
 	}
@@ -144,6 +144,10 @@ func (a arguments) knownOperand(place string, args []cmdline.Word, l label) {
 		return
 	}
 	w := operands[n-1]
+	if strings.HasSuffix(place, ":") {
+		a.maskAfter(w, 0, ":", l)
+		return
+	}
 	if !strings.HasSuffix(place, "/") {
 		if name, _, found := strings.Cut(strings.TrimRight(w.Text, "="), "="); !found || !lower.all(name) {
 			a.mask(w, 0, l)

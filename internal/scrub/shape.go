@@ -30,6 +30,16 @@ func oddness(s string) int {
 	return 100 * odd / max(pairs, 1)
 }
 
+// isWordy reports whether a run is only words and short numbers, as most long names are.
+func isWordy(run string) bool {
+	digits := digit.count(run)
+	if digits >= 12 && len(run) >= 24 {
+		return false
+	}
+	score := oddness(run)
+	return score < 20 || score < 30 && digits == 0
+}
+
 // isRandom reports whether s looks like a generated token.
 func isRandom(s string) bool {
 	return len(s) >= minToken && visible.all(s) && 3*alnum.count(s) > 2*len(s) && (oddness(s) >= 45 || isHex(s))
@@ -60,9 +70,9 @@ func isUnusual(s string) bool {
 	return digit.count(s) > 0 || strings.ContainsAny(s[1:len(s)-1], "!@#$%^&*+")
 }
 
-const technicalWords words = `base32 base58 base64 base64url sha224 sha256 sha384 sha512 sha256sum ed25519 curve25519 x25519 rsa2048
-	rsa4096 aes128 aes256 argon2 argon2id pbkdf2 pkcs11 pkcs12 oauth1 oauth2 uint16 uint32 uint64 float32 float64 python2 python3
-	sqlite3 md5sum chacha20 secp256k1 secp256r1 prime256v1 utf8mb4 latin1 mschapv2`
+var technicalWords = &set{list: `base32 base58 base64 base64url sha224 sha256 sha384 sha512 sha256sum ed25519 curve25519 x25519 rsa2048
+	rsa4096 aes128 aes256 argon2 argon2id pbkdf2 pkcs11 pkcs12 oauth1 oauth2 uint8 int16 int32 int64 uint16 uint32 uint64 float32 float64 python2 python3
+	sqlite3 md5sum chacha20 secp256k1 secp256r1 prime256v1 utf8mb4 latin1 mschapv2`}
 
 // isName reports whether s is words joined by punctuation, as in "orders-db-2".
 func isName(s string) bool {
@@ -86,9 +96,9 @@ func isPath(s string) bool {
 	return rooted && (!base64Byte.all(s) || !isRandom(s))
 }
 
-const extensions words = `txt json yaml yml toml ini cfg conf config env properties xml csv tsv md log pem key crt cer csr der pub
+var extensions = &set{list: `txt json yaml yml toml ini cfg conf config env properties xml csv tsv md log pem key crt cer csr der pub
 	p8 p12 pfx jks keystore gpg asc age enc kdbx db sqlite sql bak old tmp zip tar gz tgz xz bz2 rar pdf png jpg jpeg svg html css
-	js mjs jsx ts tsx py rb go rs java kt php sh ps1 cpp tf tfvars lock jar exe dll bin dat img iso lst list wav mp3 mp4 whl map`
+	js mjs jsx ts tsx py rb go rs java kt php sh ps1 cpp tf tfvars lock jar exe dll bin dat img iso lst list wav mp3 mp4 whl map`}
 
 func isFile(s string) bool {
 	last := strings.LastIndexByte(s, '.')
@@ -105,13 +115,13 @@ func isAddress(s string) bool {
 	return last > 0 && (lower | digit | dot | dash).all(host) && lower.all(host[last+1:])
 }
 
-const commonWords words = `a about above after again all also an and any are as ask at auto available bad be because been before below
+var commonWords = &set{list: `a about above after again all also an and any are as ask at auto available bad be because been before below
 	blank both but by can cannot change check correct could current default denied did do does done each empty enter error exists fail
 	failure false field file for found from has have here how if in incorrect input instead into invalid is it its length login long
 	may mismatch more must name needs never new no not now of off ok on once one only option optional or other our please policy present
 	prompt reset same see set short should since so success successful successfully support than that the their them then there these
 	this those through to too true try unavailable unknown until up use user username valid value via was we weak were what when where
-	which will with without would wrong yes yet you your`
+	which will with without would wrong yes yet you your`}
 
 // isProse reports whether word belongs to a sentence or names a secret.
 func isProse(word string) bool {

@@ -36,7 +36,7 @@ func cells(line string, separator byte, room []value) []value {
 
 // tableHeader notes a line of headings, some of which are labels.
 func (f *finder) tableHeader(line string) {
-	if len(line) > 2*reach || strings.ContainsAny(line, ":=({;/") {
+	if f.memory.table != nil || len(line) > 2*reach || strings.HasSuffix(line, ",") || strings.ContainsAny(line, ":=({;/") {
 		return
 	}
 	var t table
@@ -61,20 +61,21 @@ func (f *finder) tableHeader(line string) {
 		}
 		t.columns++
 	}
-	if labelled && f.memory.table.separator == 0 {
-		f.memory.table = t
+	if labelled {
+		header := t
+		f.memory.table = &header
 	}
 }
 
 func (f *finder) tableRow(line string) {
-	t := &f.memory.table
+	t := f.memory.table
 	if line != "" && alnum.count(line) == 0 {
 		return // a rule
 	}
 	var room [maxColumns]value
 	row := cells(line, t.separator, room[:0])
 	if len(row) != t.columns {
-		*t = table{}
+		f.memory.table = nil
 		return
 	}
 	for i, cell := range row {
@@ -86,6 +87,11 @@ func (f *finder) tableRow(line string) {
 
 // records reads the files that give a password a place but no label.
 func (f *finder) records(line string) {
+	if strings.HasPrefix(line, "user ") && strings.Count(line, " ") == 2 { // a script for ftp
+		if start := strings.LastIndexByte(line, ' ') + 1; password.atMost(unlessName).accepts(line[start:]) {
+			f.add(line, start, len(line), password.kind)
+		}
+	}
 	if len(line) > reach || strings.Count(line, ":") != 4 || !visible.all(line) {
 		return
 	}

@@ -1,6 +1,9 @@
 package scrub
 
-import "strings"
+import (
+	"strings"
+	"sync"
+)
 
 // A class is a set of bytes.
 type class uint16
@@ -106,7 +109,7 @@ func hasPrefixFold(s, prefix string) bool {
 	return len(s) >= len(prefix) && strings.EqualFold(s[:len(prefix)], prefix)
 }
 
-// words is a list separated by white space. Unlike a map it costs nothing at start-up.
+// words is a short list, separated by white space.
 type words string
 
 func (w words) has(word string) bool {
@@ -125,6 +128,26 @@ func (w words) has(word string) bool {
 }
 
 func (w words) hasFold(word string) bool { return len(word) < 32 && w.has(strings.ToLower(word)) }
+
+// A set is a longer list of words, indexed on first use.
+type set struct {
+	list  string
+	once  sync.Once
+	index map[string]struct{}
+}
+
+func (s *set) has(word string) bool {
+	s.once.Do(func() {
+		s.index = make(map[string]struct{}, len(s.list)/5)
+		for word := range strings.FieldsSeq(s.list) {
+			s.index[word] = struct{}{}
+		}
+	})
+	_, found := s.index[word]
+	return found
+}
+
+func (s *set) hasFold(word string) bool { return len(word) < 32 && s.has(strings.ToLower(word)) }
 
 // within reports whether any of the words occurs in s.
 func (w words) within(s string) bool {

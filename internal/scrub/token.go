@@ -5,15 +5,16 @@ import (
 	"strings"
 )
 
-const (
+var (
 	// Prefixes that vendors give to secrets, and to ids and digests.
-	secretPrefixes words = "sk rk pat key apikey token tok secret sec whsec tskey auth authkey priv private pwd sat oat"
-	publicPrefixes words = `pk pub public publishable sha sha1 sha256 sha384 sha512 md5 h1 id msg req resp run call toolu chatcmpl cs pi
-		price evt sub txn trace span nonce cache build tmp temp hash integrity`
+	secretPrefixes = &set{list: "sk rk pat key apikey token tok secret sec whsec tskey auth authkey priv private pwd sat oat"}
+	publicPrefixes = &set{list: `pk pub public publishable sha sha1 sha256 sha384 sha512 md5 h1 id msg req resp run call toolu chatcmpl cs pi
+		price evt sub txn trace span nonce cache build tmp temp hash integrity`}
 )
 
 // unlabelledTokens finds the tokens of vendors that no rule knows, by their shape.
 func (f *finder) unlabelledTokens(line string, tokens []int) {
+	f.awsSecret(line, tokens)
 	for _, start := range tokens {
 		end := skip(line, start, tokenByte)
 		run := line[start:end]
@@ -35,6 +36,21 @@ func (f *finder) unlabelledTokens(line string, tokens []int) {
 				}
 			}
 		}
+	}
+}
+
+// awsSecret masks the forty characters that follow the id of an access key.
+func (f *finder) awsSecret(line string, tokens []int) {
+	for _, start := range tokens {
+		id := line[start:skip(line, start, alnum)]
+		if len(id) != 20 || !strings.HasPrefix(id, "AKIA") && !strings.HasPrefix(id, "ASIA") {
+			continue
+		}
+		from := min(skip(line, start+len(id)+1, blank|quote), len(line))
+		if key := line[from:skip(upToReach(line, from), from, base64Byte)]; len(key) == 40 && isRandom(key) {
+			f.add(line, from, from+len(key), "aws")
+		}
+		f.memory.alone = expectation{label{ifRandom, "aws"}, 1}
 	}
 }
 

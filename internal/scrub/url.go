@@ -89,32 +89,33 @@ func (f *finder) bareUserInfo(line string, start int) {
 	} else if words("mailto npm user serviceaccount group member sip xmpp acct email smtp from to").hasFold(user) || digit.all(user) {
 		return
 	}
-	if l.accepts(pass) {
-		f.add(line, host-len(pass), host, l.kind)
+	start, end := host-len(pass), host
+	if tail := skip(line, host+1, tokenByte); upper.count(line[host:tail]) > 0 && !oneOf(at(line, tail), ".:/") && lower.count(line[host:tail]) > 0 {
+		end = tail // no host: the "@" is part of the password
+	}
+	if !strings.ContainsAny(pass, `'"=`) && l.accepts(line[start:end]) {
+		f.add(line, start, end, l.kind)
 	}
 }
 
-// webhook masks the last random part of the path of a URL that mentions a hook.
-func (p *pair) webhook() {
-	left := before(p.line, p.start)
-	if !strings.Contains(left[skipBack(left, len(left), visible):], "://") {
-		return
-	}
-	line := upToReach(p.line, p.end)
+// secretPath masks the random parts of the path at i, for URLs that are
+// credentials in themselves. Of several UUIDs only the last is a secret.
+func (p *pair) secretPath(i int, kind string) {
+	line := upToReach(p.line, i)
 	var last value
-	for i := p.end; at(line, i) == '/'; {
+	for at(line, i) == '/' {
 		end := skip(line, i+1, tokenByte|equals|dot)
 		for oneOf(at(line, end), "@%") {
 			end = skip(line, end+1, tokenByte)
 		}
 		part := line[i+1 : end]
-		if isRandom(part) && !isName(part) && !isFile(part) && !(isHex(part) && strings.Contains(left, "api")) {
+		if isRandom(part) && !isName(part) && !isFile(part) && !isPlaceholder(part) {
 			if last.end > 0 && !strings.Contains(last.in(line), "-") {
-				p.add(p.line, last.start, last.end, "webhook")
+				p.add(p.line, last.start, last.end, kind)
 			}
 			last = value{start: i + 1, end: end}
 		}
 		i = end
 	}
-	p.add(p.line, last.start, last.end, "webhook")
+	p.add(p.line, last.start, last.end, kind)
 }

@@ -30,6 +30,8 @@ func (l label) accepts(value string) bool {
 		return false // a UUID names a session far more often than it opens one
 	case l.kind == "key" && l.level < always && isHex(value) && lower.count(value) == 0 && (len(value) == 16 || len(value) == 40):
 		return false // the id or fingerprint of an OpenPGP key
+	case words("PASSWORD PASS SECRET TOKEN KEY").has(value), l.kind == "key" && words("password token").has(value):
+		return false
 	case l.level == always:
 		return true
 	case l.level == ifRandom:
@@ -40,21 +42,21 @@ func (l label) accepts(value string) bool {
 
 // isKeyPath reports whether a key names something, as "users/42" or "job:42" do.
 func isKeyPath(value string) bool {
-	head := skip(value, 0, lower|dash|underscore)
-	return head >= 3 && oneOf(at(value, head), "/:")
+	head := skip(value, skip(value, 0, upper), lower|dash|underscore)
+	return head >= 3 && oneOf(at(value, head), "/:") || head > 6 && strings.Count(value[:head], "-") > 0 && oddness(value[:head]) < 30
 }
 
 // isPlainPassword reports whether s is a long word or a few words, and not prose.
 func isPlainPassword(s string) bool {
 	if n := strings.Count(s, " "); n > 0 {
-		return n >= 2 && (alnum | blank).all(s) && (n >= 11 && (lower|blank).all(s) || !isSentence(s))
+		return n >= 2 && (lower | blank).all(s[1:]) && s[0] != ' ' && (n == 11 || n == 23 || !isSentence(s)) // wallets use 12 or 24 words
 	}
 	return len(s) >= 10 && lower.all(s) && !isProse(s) && classify(s).level == never
 }
 
-const placeholders words = `true false yes no on off none null nil undefined empty unset required optional hidden redacted masked
+var placeholders = &set{list: `true false yes no on off none null nil undefined empty unset required optional hidden redacted masked
 	sensitive filtered removed omitted enabled disabled auto default string str text int integer number bool boolean any object bytes
-	todo tbd n/a stdin prompt ask env file include omit same-origin read write bearer basic`
+	todo tbd n/a stdin prompt ask env file include omit same-origin read write clear bearer basic`}
 
 // isPlaceholder reports whether s stands in for a secret: <token>, YOUR_KEY, ****.
 func isPlaceholder(s string) bool {
@@ -63,6 +65,12 @@ func isPlaceholder(s string) bool {
 	}
 	if first, last := s[0], s[len(s)-1]; oneOf(first, "<[({") && (oneOf(last, ">])}") || !isUnusual(s[1:]) && !isRandom(s)) {
 		return true
+	}
+	if strings.Count(s, ".") == 2 && strings.Trim(s, "0123456789.^~v") == "" || words(`.* .+ [^ \( (. \S \w`).has(s[:2]) {
+		return true // a version or a pattern
+	}
+	if len(s) < 14 && strings.HasPrefix(strings.TrimPrefix(s, "-"), "0x") || len(s) == 7 && s[0] == '#' && isHex(s[1:]) {
+		return true // a constant or a colour
 	}
 	if len(s) > 64 {
 		return false
@@ -120,6 +128,8 @@ func isCode(s string) bool {
 	switch rest := s[len(head):]; {
 	case head == "" || digit.has(head[0]) || isRandomMixed(s) && oddness(s) >= 50:
 		return false
+	case technicalWords.has(s):
+		return true
 	case rest != "":
 		opens := oneOf(rest[0], "([{<") || strings.HasPrefix(rest, "::") || strings.HasPrefix(rest, "->") || strings.HasPrefix(rest, "?.")
 		return opens && (len(head) != 6 || oddness(head) < 30 || !alnum.has(s[len(s)-1])) && (len(head) < 6 || oddness(head) < 60)
@@ -189,7 +199,7 @@ scan:
 	for end > start {
 		c := line[end-1]
 		opener := strings.IndexByte(")]}>", c)
-		if !oneOf(c, `,;\`) && (opener < 0 || strings.IndexByte(before(line[start:], end-start), "([{<"[opener]) >= 0) {
+		if !oneOf(c, `,;:\`) && (opener < 0 || strings.IndexByte(before(line[start:], end-start), "([{<"[opener]) >= 0) {
 			break
 		}
 		end--

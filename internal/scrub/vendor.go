@@ -3,6 +3,7 @@ package scrub
 import (
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 
@@ -13,6 +14,7 @@ import (
 type rule struct {
 	id, pattern string
 	keywords    []string
+	group       int  // the group that holds the secret, if not the first
 	partial     bool // it only supports another rule, or only applies to some files
 
 	once sync.Once
@@ -28,6 +30,7 @@ func readLibrary() []*rule {
 		if id := between(section, `id = "`, `"`); strings.HasPrefix(section, "id = ") {
 			r := &rule{id: id, pattern: between(section, "\nregex = '''", "'''\n")}
 			r.partial = strings.Contains(section, "\nskipReport = true") || strings.Contains(section, "\npath = ")
+			r.group, _ = strconv.Atoi(between(section, "\nsecretGroup = ", "\n")) // most have none
 			for i, keyword := range strings.Split(between(section, "\nkeywords = [", "]\n"), `"`) {
 				if i%2 == 1 {
 					r.keywords = append(r.keywords, strings.ToLower(keyword))
@@ -65,6 +68,12 @@ func ownRules() []*rule {
 		own("doppler", "dp.", `\bdp\.(?:st|ct|sa|pt|scim|audit)\.(?:[\w-]+\.)?\w{40,}`),
 		own("mapbox", "sk.eyj", `\bsk\.eyJ[\w-]{20,}\.[\w-]{20,}`),
 		own("fly", "fm1 fm2_ fo1_", `\b(?:fm1[ar]|fm2|fo1)_[\w+/=-]{40,}`),
+		own("square", "sq0", `\bsq0(?:csp|atp)-[\w-]{22,}`),
+		own("newrelic", "nrak- nrii- nraa- nral", `\b(?:NR(?:AK|II|AA)-[\w-]{27,}|\w{36}NRAL\b)`),
+		own("mailchimp", "-us", `\b[0-9a-f]{32}-us\d{1,2}\b`),
+		own("rpc", "infura.io alchemy", `(?:infura\.io|alchemy(?:api)?\.(?:com|io))/(?:ws/)?v\d/([\w-]{20,})`),
+		own("ping", "hc-ping.com", `hc-ping\.com/([\w-]{20,})`),
+		own("jwk", `"d": "k": "p": "q": "dp": "dq": "qi":`, `"(?:[dkpq]|d[pq]|qi)": ?"([\w-]{40,})$`),
 		own("telegram", ":aa", `(?:bot|\b)(\d{8,12}:AA[\w-]{30,})`),
 		own("jwt", "eyj", `eyJ[\w-]{8,}=*\.[\w-]*=*\.[\w-]{8,}(?:\.[\w-]{8,}){0,2}`),
 		own("password_hash", "$2a$ $2b$ $2y$ $1$ $5$ $6$ $y$ $apr1$ $argon2", `\$(?:2[aby]|[156y]|apr1|argon2i?d?)\$[\w./$=,+]{20,}`),
@@ -118,7 +127,7 @@ func (f *finder) vendorTokens(line string, tokens []int) {
 	const context = 48 // room for a keyword before the token
 	done := 0
 	for _, start := range tokens {
-		if start < done || isWordy(line[start:skip(line, start, tokenByte)]) {
+		if start < done {
 			continue
 		}
 		done = skip(line, start, visible&^quote)
@@ -129,9 +138,6 @@ func (f *finder) vendorTokens(line string, tokens []int) {
 		f.applyRules(line[:done], from)
 	}
 }
-
-// isWordy reports whether a run is only words, as most long names are.
-func isWordy(run string) bool { return digit.count(run) == 0 && oddness(run) < 30 }
 
 func (f *finder) applyRules(line string, from int) {
 	x := indexOfRules()
@@ -148,6 +154,9 @@ func (f *finder) applyRules(line string, from int) {
 			done := 0
 			for _, m := range k.rule.regexp().FindAllStringSubmatchIndex(line[from:], -1) {
 				start, end := firstGroup(m)
+				if g := k.rule.group; g > 0 {
+					start, end = m[2*g], m[2*g+1]
+				}
 				if end-start < minToken/2 { // the group is a detail of the pattern
 					start, end = m[0], m[1]
 				}
@@ -156,7 +165,7 @@ func (f *finder) applyRules(line string, from int) {
 				}
 				// A token longer than the rule knows is masked to its end.
 				done = skip(line, end, alnum|underscore|dash)
-				if text := line[start:done]; !isWordy(text) && oddness(text) >= 20 && !isPlaceholder(text) {
+				if text := line[start:done]; !isWordy(text) && !isPlaceholder(text) {
 					f.add(line, start, done, k.rule.kind())
 				}
 			}
