@@ -47,16 +47,12 @@ func (p *Policy) PausedSince() (time.Time, bool) {
 }
 
 func (p *Policy) pausedAt(start timeline.Optional) bool {
-	if !start.Known {
-		_, paused := p.PausedSince()
-		return paused
-	}
 	// A history file rounds down to the second, so such a time may stand for any moment of it.
 	latest := start.Value
 	if latest%1000 == 0 {
 		latest += 999
 	}
-	return slices.ContainsFunc(p.pauses, func(span pause) bool {
+	return start.Known && slices.ContainsFunc(p.pauses, func(span pause) bool {
 		return latest >= span.From && (span.Until == 0 || start.Value < span.Until)
 	})
 }

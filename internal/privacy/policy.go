@@ -41,8 +41,7 @@ func Load(dirs config.Dirs, settings config.History) (*Policy, error) {
 	return policy, err
 }
 
-// Hides reports whether a command must leave only a tombstone. One with no
-// known start counts as running now.
+// Hides reports whether a command must leave only a tombstone.
 func (p *Policy) Hides(command, dir string, start timeline.Optional) bool {
 	return p.pausedAt(start) || p.Ignores(command, dir)
 }

@@ -2,7 +2,10 @@
 // id, and the kinds of source that can see one.
 package timeline
 
-import "time"
+import (
+	"time"
+	"unicode/utf8"
+)
 
 // Optional is a number that may be unknown, as its zero value is.
 type Optional struct {
@@ -66,4 +69,21 @@ type Run struct {
 	Outcome
 	Details[string]
 	Agent bool // the author is a coding agent
+}
+
+// IsAgentName recognises a coding agent where a source gives only an author's name.
+func IsAgentName(author string) bool {
+	switch author {
+	case "agent", "claude-code", "codex", "copilot", "copilot-cli", "cursor", "gemini-cli", "grok", "hermes", "kiro", "omp", "opencode", "pi":
+		return true
+	}
+	return false
+}
+
+// ValidText keeps text that is not UTF-8, with one U+FFFD for each bad byte.
+func ValidText(text string) string {
+	if utf8.ValidString(text) {
+		return text
+	}
+	return string([]rune(text))
 }

@@ -1,0 +1,112 @@
+// Package index makes searching commands fast from a cold process.
+//
+// An immutable, memory-mapped file holds the distinct commands and what filters
+// need of their runs. Whatever has happened since it was built is read from the
+// store and laid over it. The file is a cache: missing, stale or damaged, it is
+// rebuilt, and what a search shows always comes from the store.
+package index
+
+import (
+	"cmp"
+	"iter"
+	"math/bits"
+	"slices"
+
+	"nacre/internal/store"
+)
+
+// Run is what the index knows of a run.
+type Run struct {
+	atHigh  int32 // split so that the struct needs no padding
+	atLow   uint32
+	Row     uint32
+	Context uint32
+	Session uint32 // a text id
+}
+
+func newRun(r *store.Record, context uint32) Run {
+	return Run{int32(r.At >> 32), uint32(r.At), uint32(r.Row), context, uint32(r.Session)}
+}
+
+// At is the run's place on the timeline.
+func (r Run) At() int64 { return int64(r.atHigh)<<32 | int64(r.atLow) }
+
+// NewestFirst orders runs.
+func NewestFirst(a, b Run) int { return cmp.Or(cmp.Compare(b.At(), a.At()), cmp.Compare(b.Row, a.Row)) }
+
+// Context is what many runs have in common, so that a filter judges it once.
+type Context struct {
+	Dir, Project, Host, Author string
+	Exit                       int32
+	Exited, Dated, Agent       bool
+}
+
+// Command is a distinct command. It is valid until the next Refresh.
+type Command struct {
+	Text string
+	Last int64    // the place of its latest run
+	Runs [2][]Run // each newest first: those in the file, and those since
+	// Recent commands come first and in no order; the others follow in order of Last.
+	Recent bool
+}
+
+// Count is the number of its runs.
+func (c *Command) Count() int { return len(c.Runs[0]) + len(c.Runs[1]) }
+
+// Contexts is the number of contexts.
+func (ix *Index) Contexts() int { return len(ix.base.contexts) + len(ix.contexts) }
+
+// Context gives one by its number.
+func (ix *Index) Context(number uint32) Context {
+	if inFile := uint32(len(ix.base.contexts)); number >= inFile {
+		return ix.contexts[number-inFile]
+	}
+	return ix.base.context(number)
+}
+
+// Newest is the place of the latest run.
+func (ix *Index) Newest() (at int64) {
+	if len(ix.base.last) > 0 {
+		at = ix.base.last[0]
+	}
+	for _, command := range ix.recent {
+		at = max(at, command.Last)
+	}
+	return at
+}
+
+// Candidates yields every command that has the signature, and some that do not.
+// The pointer is reused.
+func (ix *Index) Candidates(signature Signature) iter.Seq[*Command] {
+	return func(yield func(*Command) bool) {
+		for _, command := range ix.recent {
+			if command.Count() > 0 && !yield(command) {
+				return
+			}
+		}
+		words := ix.base.words()
+		var arrays [][]uint64
+		for bit := range signature.ones() {
+			arrays = append(arrays, ix.base.bits[bit*words:(bit+1)*words])
+		}
+		slices.Reverse(arrays) // trigrams rule out more than characters do
+		var command Command
+		for w := range words {
+			word := ^ix.shadowed[w]
+			for _, array := range arrays {
+				if word &= array[w]; word == 0 {
+					break
+				}
+			}
+			for ; word != 0; word &= word - 1 {
+				i := w*64 + bits.TrailingZeros64(word)
+				if i >= len(ix.base.last) {
+					return
+				}
+				if ix.base.load(&command, uint32(i)); !yield(&command) {
+					return
+				}
+			}
+		}
+	}
+}

@@ -1,0 +1,157 @@
+package recall
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"nacre/internal/index"
+	"nacre/internal/ingest"
+	"nacre/internal/match"
+	"nacre/internal/source/histfile"
+)
+
+// Selection picks runs to forget: those that meet every condition given.
+type Selection struct {
+	IDs     []string
+	Text    string // the command holds this very text
+	Command string // the command is this very text
+	Source  string // a format's name, "hook", or a file's path
+	Ignored bool   // today's ignore rules would have kept it out
+	Filter
+}
+
+// Doomed is what a Selection picked.
+type Doomed struct {
+	Runs     int
+	Commands []Hit // each distinct one with its latest run, newest first
+	Distinct int   // commands, of which only the first are in Commands
+
+	rows  []int64
+	texts map[string]bool
+}
+
+// Select finds runs without changing anything.
+func (m *Memory) Select(selection Selection) (doomed Doomed, notes []string, err error) {
+	criteria, err := selection.resolve(time.Now())
+	if err != nil {
+		return doomed, nil, err
+	}
+	notes, err = m.look(true, func(v *view) error {
+		if len(v.unsaved) > 0 {
+			return m.report.Blocked // or the journal would keep what the store forgets
+		}
+		wanted, err := v.selector(selection, m.ingester)
+		if err != nil {
+			return err
+		}
+		doomed = v.doom(selection, v.sieve(criteria), wanted)
+		return nil
+	})
+	return doomed, notes, err
+}
+
+// selector tests the conditions that the sieve does not.
+func (v *view) selector(selection Selection, ingester *ingest.Ingester) (func(*index.Command, index.Run) bool, error) {
+	rows := map[uint32]bool{}
+	for _, id := range selection.IDs {
+		hit, err := v.byID(id)
+		if err != nil {
+			return nil, err
+		}
+		rows[uint32(hit.Row)] = true
+	}
+	sources, err := v.sourcesNamed(selection.Source)
+	return func(command *index.Command, run index.Run) bool {
+		fromSource := func(id int64) bool { return slices.Contains(sources, id) }
+		return (len(rows) == 0 || rows[run.Row]) &&
+			(!selection.Ignored || ingester.Policy.Ignores(command.Text, v.index.Context(run.Context).Dir)) &&
+			(selection.Source == "" || slices.ContainsFunc(v.SourcesOf(int64(run.Row)), fromSource))
+	}, err
+}
+
+func (v *view) sourcesNamed(name string) (ids []int64, err error) {
+	formats := map[string]string{"": "hook"}
+	for _, file := range v.Files() {
+		formats[file.Path] = file.Format
+	}
+	var known []string
+	for _, source := range v.Sources() {
+		if name == formats[source.Path] || source.Path == histfile.RealPath(name) {
+			ids = append(ids, source.ID)
+		}
+		known = append(known, formats[source.Path], source.Path)
+	}
+	if slices.Sort(known); name != "" && ids == nil {
+		return nil, badArgument("no run came from %q; the sources are %q", name, slices.DeleteFunc(slices.Compact(known), func(s string) bool { return s == "" }))
+	}
+	return ids, nil
+}
+
+func (v *view) doom(selection Selection, s *sieve, wanted func(*index.Command, index.Run) bool) (doomed Doomed) {
+	const mostShown = 50
+	query := match.Plain(selection.Text)
+	p := &podium{size: mostShown}
+	doomed.texts = map[string]bool{}
+	for command := range v.index.Candidates(signatureOf(selection.Text + selection.Command)) {
+		if _, ok := query.Literal(command.Text); !ok || selection.Command != "" && command.Text != selection.Command {
+			continue
+		}
+		var picked tally
+		for _, runs := range command.Runs {
+			for run := range s.runs(runs) {
+				if !wanted(command, run) {
+					continue
+				}
+				if picked.runs++; picked.runs == 1 || index.NewestFirst(run, picked.latest) < 0 {
+					picked.latest = run
+				}
+				doomed.rows = append(doomed.rows, int64(run.Row))
+			}
+		}
+		if picked.runs > 0 {
+			p.offer(candidate{tally: picked})
+			doomed.texts[strings.Clone(command.Text)] = true
+		}
+	}
+	doomed.Runs, doomed.Distinct = len(doomed.rows), len(doomed.texts)
+	for _, c := range p.sorted() {
+		run, _ := v.run(int64(c.latest.Row))
+		doomed.Commands = append(doomed.Commands, Hit{Run: run, Runs: c.runs})
+	}
+	return doomed
+}
+
+// Forget leaves only tombstones of the runs. They are gone from every answer at
+// once, and from every file when Erase returns.
+func (m *Memory) Forget(doomed Doomed) error {
+	return m.writing(func() error { return m.ingester.Forget(doomed.rows) })
+}
+
+// Erase clears forgotten text out of the database and the index. It rewrites both.
+func (m *Memory) Erase() error {
+	return m.writing(func() error {
+		m.index.Close()
+		return m.ingester.Tidy()
+	})
+}
+
+func (m *Memory) writing(work func() error) error {
+	m.mutex.Lock()
+	defer m.mutex.Unlock()
+	if err := m.ingester.Reload(); err != nil {
+		return err
+	}
+	defer m.ingester.BePatient()()
+	return work()
+}
+
+// StillHeld lists the history files of other programs that hold one of the commands.
+func (m *Memory) StillHeld(doomed Doomed) ([]string, error) {
+	var paths []string
+	err := m.writing(func() (err error) {
+		paths, err = m.ingester.FilesHolding(doomed.texts)
+		return err
+	})
+	return paths, err
+}

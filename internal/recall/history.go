@@ -1,0 +1,170 @@
+package recall
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
+	"time"
+
+	"nacre/internal/index"
+	"nacre/internal/match"
+	"nacre/internal/timeline"
+)
+
+// Modes are the values of HistoryRequest.Mode.
+func Modes() []string { return []string{"auto", "keyword", "fuzzy", "semantic", "hybrid"} }
+
+// Orders are the values of HistoryRequest.Order.
+func Orders() []string { return []string{"best", "newest"} }
+
+// HistoryRequest is a search of commands.
+type HistoryRequest struct {
+	Query string
+	Mode  string
+	Order string
+	Filter
+	Around int    // minutes
+	Limit  int    // zero for no limit
+	Cursor string // from an earlier page's last hit
+	// Stale skips catching up, for a caller that asks again at every key.
+	Stale bool
+}
+
+// Hit is a command, by way of its latest run that passes the filter.
+type Hit struct {
+	timeline.Run
+	Row            int64 // for asking more about it in this store
+	Runs, Failures int
+	Fuzzy          bool
+	Around         Neighbours
+	Cursor         string // continues after this hit
+}
+
+// HistoryPage is one page of an answer.
+type HistoryPage struct {
+	Hits   []Hit
+	Listed bool // the query was empty, so each hit is a single run
+	More   bool
+	Notes  []string
+}
+
+// History searches commands, or lists runs if the query is empty.
+func (m *Memory) History(request HistoryRequest) (page HistoryPage, err error) {
+	query, err := match.Parse(request.Query)
+	if err != nil {
+		return page, ArgumentError{err}
+	}
+	criteria, err := request.resolve(time.Now())
+	if err != nil {
+		return page, err
+	}
+	if err := request.check(); err != nil {
+		return page, err
+	}
+	from, err := parseCursor(request.Cursor, query.Empty())
+	if err != nil {
+		return page, err
+	}
+	if from != nil && query.Empty() {
+		criteria.until = min(criteria.until, from.at)
+	}
+	notes, err := m.look(!request.Stale, func(v *view) error {
+		page = v.history(request, query, v.sieve(criteria), from)
+		return nil
+	})
+	page.Notes = append(page.Notes, notes...)
+	return page, err
+}
+
+func (r HistoryRequest) check() error {
+	switch {
+	case r.Mode == "semantic":
+		return errors.New("search by meaning is not available in this version of nacre; use mode auto")
+	case r.Limit < 0 || r.Around < 0:
+		return badArgument("limit and around cannot be negative")
+	}
+	return errors.Join(checkChoice("mode", r.Mode, Modes()), checkChoice("order", r.Order, Orders()))
+}
+
+// position is where a page starts: after a run in a list, which new runs do not
+// shift, or after so many hits in a ranking.
+type position struct {
+	at   int64
+	row  uint32
+	skip int
+}
+
+func parseCursor(cursor string, listing bool) (*position, error) {
+	if cursor == "" {
+		return nil, nil
+	}
+	first, second, pair := strings.Cut(cursor, ".")
+	at, errAt := strconv.ParseInt(first, 36, 64)
+	row, errRow := strconv.ParseUint(second, 36, 32)
+	if listing && pair && errAt == nil && errRow == nil {
+		return &position{at: at, row: uint32(row)}, nil
+	}
+	if skip, err := strconv.ParseUint(cursor, 10, 30); !listing && err == nil {
+		return &position{skip: int(skip)}, nil
+	}
+	return nil, badArgument("cursor %q is not from this search; pass the one that the last page gave, with the same query, or leave it out", clip(cursor))
+}
+
+func (v *view) history(request HistoryRequest, query *match.Query, s *sieve, from *position) HistoryPage {
+	page := HistoryPage{Listed: query.Empty()}
+	limit, skip := min(request.Limit, math.MaxInt32/2), 0
+	if limit == 0 {
+		limit = math.MaxInt32 / 2
+	}
+	var found []candidate
+	if page.Listed {
+		found = s.newestRuns(limit+1, from)
+	} else {
+		if from != nil {
+			skip = from.skip
+		}
+		r := &ranker{s, query, min(v.index.Newest(), time.Now().UnixMicro()), request.Order == "newest"}
+		found = r.literal(skip + limit + 1)
+		if room := skip + limit + 1 - len(found); room > 0 && request.fills() && query.HasLooseTerms() {
+			found = append(found, r.fuzzy(room)...)
+		}
+		found = found[min(skip, len(found)):]
+	}
+	page.More = len(found) > limit
+	for i, c := range found[:min(limit, len(found))] {
+		hit := Hit{Row: int64(c.latest.Row), Runs: c.runs, Failures: c.failures, Fuzzy: c.fuzzy, Cursor: cursorAfter(c.latest, skip+i, page.Listed)}
+		var live bool
+		// A command that matched only where new rules mask it must not confirm the guess.
+		if hit.Run, live = v.run(hit.Row); !live || !matches(query, hit) {
+			continue
+		}
+		hit.Around = v.around(hit, minutes(request.Around))
+		page.Hits = append(page.Hits, hit)
+	}
+	if len(page.Hits) == 0 && from == nil {
+		page.Notes = s.blindSpots()
+	}
+	if request.Mode == "hybrid" {
+		page.Notes = append(page.Notes, "search by meaning is not available in this version of nacre, so these are keyword matches")
+	}
+	return page
+}
+
+func (r HistoryRequest) fills() bool { return r.Mode != "keyword" && r.Mode != "hybrid" }
+
+func matches(query *match.Query, hit Hit) bool {
+	if hit.Fuzzy {
+		return query.MayBeFuzzy(hit.Command)
+	}
+	_, ok := query.Literal(hit.Command)
+	return ok
+}
+
+func cursorAfter(run index.Run, rank int, listing bool) string {
+	if listing {
+		return strconv.FormatInt(run.At(), 36) + "." + strconv.FormatUint(uint64(run.Row), 36)
+	}
+	return fmt.Sprint(rank + 1)
+}

@@ -1,0 +1,183 @@
+package recall
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"time"
+
+	"nacre/internal/index"
+	"nacre/internal/match"
+)
+
+// A command's score is its match's points (package match) and these.
+const (
+	halvingPoints  = 0.7 // lost each time that its age doubles, and gained each time that its runs do
+	mostFrequency  = 5.0
+	failurePoints  = 2.0 // lost if it always failed, in proportion if sometimes
+	projectPoints  = 2.0
+	dirPoints      = 0.25
+	recentEnough   = 6 * time.Hour // within this, age barely counts
+	mostFuzzyTried = 1000          // the newest; more matches than that mean a query too vague to rank
+)
+
+// log2 is within 0.09 of the logarithm, rises with it, and is several times as fast.
+func log2(x float32) float32 { return float32(math.Float32bits(x))/(1<<23) - 127 }
+
+// candidate is a hit before its run is fetched.
+type candidate struct {
+	tally
+	score float32
+	fuzzy bool
+}
+
+func better(a, b candidate) int {
+	return cmp.Or(cmp.Compare(b.score, a.score), index.NewestFirst(a.latest, b.latest))
+}
+
+// podium keeps the best candidates, and knows the worst that can still get on.
+type podium struct {
+	size  int
+	best  []candidate
+	worst *candidate
+}
+
+func (p *podium) offer(c candidate) {
+	if p.worst != nil && better(c, *p.worst) > 0 {
+		return
+	}
+	if p.best = append(p.best, c); len(p.best) == p.size || len(p.best)/2 == p.size {
+		p.worst = new(p.sorted()[p.size-1])
+	}
+}
+
+func (p *podium) sorted() []candidate {
+	slices.SortFunc(p.best, better)
+	p.best = p.best[:min(len(p.best), p.size)]
+	return p.best
+}
+
+// ranker scores commands for one query.
+type ranker struct {
+	*sieve
+	query  *match.Query
+	newest int64 // ages count from the latest run, so that a holiday changes no order
+	byTime bool  // every score is zero, which leaves the order to time
+}
+
+func (r *ranker) habit(last int64, runs int) float32 {
+	age := float32(max(r.newest-last, 0)) / float32(recentEnough.Microseconds())
+	return min(halvingPoints*log2(float32(runs)), mostFrequency) - halvingPoints*log2(1+age)
+}
+
+func (r *ranker) score(t tally, matchPoints float32) float32 {
+	if r.byTime {
+		return 0
+	}
+	score := matchPoints + r.habit(t.latest.At(), t.runs)
+	if !r.Failed {
+		score -= failurePoints * float32(t.failures) / float32(t.runs)
+	}
+	if t.any&inProject != 0 {
+		score += projectPoints
+	}
+	if t.any&inDir != 0 {
+		score += dirPoints
+	}
+	return score
+}
+
+// hopeless reports whether a command cannot get on the podium even with these points for its match.
+func (r *ranker) hopeless(p *podium, command *index.Command, matchPoints float32) bool {
+	switch {
+	case command.Last < r.since:
+		return true
+	case p.worst == nil:
+		return false
+	case r.byTime:
+		return command.Last < p.worst.latest.At()
+	}
+	const rounding = 0.001
+	return matchPoints+r.habit(min(command.Last, r.until), command.Count())+projectPoints+dirPoints+rounding < p.worst.score
+}
+
+// literal finds the best commands that have every term. Most are ruled out on
+// their age and count, before their text is read.
+func (r *ranker) literal(count int) []candidate {
+	var signature index.Signature
+	r.query.Needs(func(text string, _ bool) { signature.AddText(text) })
+	p := &podium{size: count}
+	for command := range r.index.Candidates(signature) {
+		if r.hopeless(p, command, r.query.Best(len(command.Text))) || !r.mayPass(command) {
+			continue
+		}
+		if points, ok := r.query.Literal(command.Text); ok && !r.hopeless(p, command, points) {
+			if t := r.tally(command); t.runs > 0 {
+				p.offer(candidate{t, r.score(t, points), false})
+			}
+		}
+	}
+	return p.sorted()
+}
+
+// mayPass spares reading the text of a command whose few runs a filter rules out.
+func (r *ranker) mayPass(command *index.Command) bool {
+	return r.Filter == Filter{} || command.Count() > 4 || r.tally(command).runs > 0
+}
+
+// fuzzy finds the best of the commands that match only loosely.
+func (r *ranker) fuzzy(count int) []candidate {
+	var signature index.Signature
+	r.query.Needs(func(text string, loose bool) {
+		if loose {
+			signature.AddCharacters(text)
+		} else {
+			signature.AddText(text)
+		}
+	})
+	p := &podium{size: count}
+	tried := 0
+	for command := range r.index.Candidates(signature) {
+		if command.Last < r.since || !r.mayPass(command) || !r.query.MayBeFuzzy(command.Text) {
+			continue
+		}
+		if _, literal := r.query.Literal(command.Text); literal {
+			continue
+		}
+		t := r.tally(command)
+		if t.runs == 0 {
+			continue
+		}
+		if points, ok := r.query.Fuzzy(command.Text); ok {
+			p.offer(candidate{t, r.score(t, points), true})
+		}
+		if tried++; tried >= mostFuzzyTried {
+			break
+		}
+	}
+	return p.sorted()
+}
+
+// newestRuns lists single runs, from just after a given one if there is one.
+func (s *sieve) newestRuns(count int, after *position) []candidate {
+	p := &podium{size: count}
+	for command := range s.index.Candidates(index.Signature{}) {
+		if command.Last < s.since || p.worst != nil && command.Last < p.worst.latest.At() {
+			if command.Recent {
+				continue
+			}
+			break
+		}
+		for _, runs := range command.Runs {
+			for run, result := range s.runs(runs) {
+				if p.worst != nil && run.At() < p.worst.latest.At() {
+					break
+				}
+				if after == nil || run.At() < after.at || run.Row < after.row {
+					p.offer(candidate{tally: tally{latest: run, runs: 1, failures: min(1, int(result&failed))}})
+				}
+			}
+		}
+	}
+	return p.sorted()
+}

@@ -1,0 +1,114 @@
+package histfile
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"nacre/internal/config"
+	"nacre/internal/timeline"
+)
+
+// macOS Terminal's ~/.zsh_sessions is left out: it repeats the main file.
+func zshPaths() []string {
+	paths := []string{filepath.Join(config.XDG("XDG_STATE_HOME", ".local/state"), "zsh", "history")}
+	for _, dir := range []string{config.Home(), os.Getenv("ZDOTDIR")} {
+		if filepath.IsAbs(dir) {
+			paths = append(paths, filepath.Join(dir, ".zsh_history"), filepath.Join(dir, ".zhistory"), filepath.Join(dir, ".histfile"))
+		}
+	}
+	return paths
+}
+
+func parseZsh(source *lines, history *History) {
+	for {
+		text, offset, ok := source.joined(`\`)
+		if !ok {
+			break
+		}
+		entry := Entry{Offset: offset}
+		if command, outcome, extended := cutZshHeader(text); extended {
+			text, entry.Outcome = command, outcome
+		} else if strings.HasPrefix(text, `\:`) {
+			text = text[1:]
+		}
+		// zsh adds a space so that a final backslash does not continue the line.
+		if strings.HasSuffix(text, " ") && strings.HasSuffix(strings.TrimRight(text, " "), `\`) {
+			text = text[:len(text)-1]
+		}
+		entry.Command = unmetafy(text)
+		history.NeedsWhole = history.NeedsWhole || exitsSubshell(text)
+		history.typed("zsh", entry)
+	}
+	if history.NeedsWhole && history.entries > 0 {
+		history.Parts[0].Entries = dropReplays(history.Parts[0].Entries)
+		history.entries = len(history.Parts[0].Entries)
+	}
+}
+
+// cutZshHeader takes apart ": START:ELAPSED;COMMAND". A converted file leaves START empty.
+func cutZshHeader(text string) (command string, outcome timeline.Outcome, ok bool) {
+	rest, ok := strings.CutPrefix(text, ":")
+	header, command, terminated := strings.Cut(rest, ";")
+	start, elapsed, paired := strings.Cut(strings.TrimLeft(header, " "), ":")
+	outcome = timeline.Outcome{Start: seconds(start), Duration: seconds(elapsed)}
+	return command, outcome, ok && terminated && paired && outcome.Duration.Known && strings.Trim(start, "0123456789") == ""
+}
+
+// unmetafy undoes zsh's escape for some bytes. Lines that other tools added have none.
+func unmetafy(text string) string {
+	const meta = 0x83
+	if strings.IndexByte(text, meta) < 0 {
+		return text
+	}
+	plain := make([]byte, 0, len(text))
+	for i := 0; i < len(text); i++ {
+		if text[i] == meta && i+1 < len(text) {
+			i++
+			plain = append(plain, text[i]^0x20)
+		} else {
+			plain = append(plain, text[i])
+		}
+	}
+	if !utf8.Valid(plain) && utf8.ValidString(text) {
+		return text
+	}
+	return string(plain)
+}
+
+func exitsSubshell(command string) bool {
+	_, inside, found := strings.Cut(command, "(")
+	return found && strings.Contains(inside, "exit")
+}
+
+// dropReplays removes the second copy of a session that zsh saved twice: once
+// from a subshell that called exit, and again from the shell itself.
+func dropReplays(entries []Entry) []Entry {
+	same := func(a, b Entry) bool { return a.Start == b.Start && a.Command == b.Command }
+	type identity struct {
+		start   timeline.Optional
+		command string
+	}
+	earlier := map[identity]int{}
+	replayed := make([]bool, len(entries))
+	for i, entry := range entries {
+		if !entry.Start.Known || !exitsSubshell(entry.Command) {
+			continue
+		}
+		if first, found := earlier[identity{entry.Start, entry.Command}]; found {
+			length := 1
+			for length <= first && length < i-first && same(entries[first-length], entries[i-length]) {
+				length++
+			}
+			// One entry alone may really have run twice in a second.
+			for back := 0; length > 1 && back < length; back++ {
+				replayed[i-back] = true
+			}
+		}
+		earlier[identity{entry.Start, entry.Command}] = i
+	}
+	i := -1
+	return slices.DeleteFunc(entries, func(Entry) bool { i++; return replayed[i] })
+}

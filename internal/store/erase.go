@@ -1,0 +1,70 @@
+package store
+
+import (
+	"fmt"
+
+	"github.com/ncruces/go-sqlite3"
+
+	"nacre/internal/timeline"
+)
+
+func tombstone(r Record) Record {
+	return Record{
+		Row: r.Row, ID: r.ID, Shape: r.Shape, Kinds: r.Kinds, At: r.At, NotAfter: r.NotAfter,
+		Outcome: timeline.Outcome{Start: r.Start},
+	}
+}
+
+// Forget turns runs into tombstones. Their bytes stay in the files until [Store.Erase].
+func (tx *Tx) Forget(rows []int64) {
+	for _, row := range rows {
+		if record := tx.Record(row); record.Command != 0 {
+			tx.update(record, tombstone(record))
+		}
+	}
+	tx.state.Removals++
+}
+
+// dropUnusedDetails removes the directories and other names that only tombstones had.
+func (tx *Tx) dropUnusedDetails() {
+	used := make([]bool, tx.state.LastText+1)
+	for row := range tx.db.Query("SELECT " + detailColumns + " FROM runs") {
+		for column := range timeline.DetailCount {
+			if id := row.Int(column); id < int64(len(used)) {
+				used[id] = true
+			}
+		}
+	}
+	var unused []int64
+	for row := range tx.db.Query("SELECT id FROM texts WHERE role != ?", int(CommandRole)) {
+		if !used[row.Int(0)] {
+			unused = append(unused, row.Int(0))
+		}
+	}
+	for _, id := range unused {
+		tx.db.Exec("DELETE FROM texts WHERE id = ?", id)
+	}
+	clear(tx.textIDs)
+}
+
+// Erase rewrites the database and empties its log, so that no removed text is
+// left in either. secure_delete alone misses copies left by rebalancing pages.
+func (s *Store) Erase() error {
+	err := s.Write(func(tx *Tx) error {
+		tx.dropUnusedDetails()
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	if err = s.db.Conn.Exec("VACUUM"); err == nil {
+		_, _, err = s.db.WALCheckpoint("", sqlite3.CHECKPOINT_TRUNCATE)
+	}
+	if err != nil {
+		return fmt.Errorf("removed text is hidden but not yet erased, because %w; to finish, run: nacre maintain", s.explain(err))
+	}
+	return nil
+}
+
+// SetErased notes that the bytes of so many removals have left every file.
+func (tx *Tx) SetErased(removals int64) { tx.state.Erased = max(tx.state.Erased, removals) }

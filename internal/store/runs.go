@@ -1,0 +1,155 @@
+package store
+
+import (
+	"iter"
+
+	"nacre/internal/sqlite"
+	"nacre/internal/timeline"
+)
+
+// Record is a run as it is stored, with ids in place of its texts.
+type Record struct {
+	Row      int64 // its number in this store
+	ID       timeline.ID
+	Command  TextID // zero in a tombstone
+	Shape    timeline.Shape
+	Kinds    timeline.Kind
+	At       int64             // its place on the timeline, in microseconds
+	NotAfter timeline.Optional // for an undated run, the latest that it can have started
+	timeline.Outcome
+	Agent bool
+	timeline.Details[TextID]
+}
+
+const (
+	detailColumns = "dir, project, branch, revision, host, shell, session, author, intent"
+	selectRuns    = "SELECT row, id, command, shape, kinds, at, not_after, start, duration, exit, agent, " + detailColumns + " FROM runs "
+)
+
+func (tx *Tx) records(clause string, args ...any) iter.Seq[Record] {
+	return func(yield func(Record) bool) {
+		for row := range tx.db.Query(selectRuns+clause, args...) {
+			if !yield(scanRecord(row)) {
+				return
+			}
+		}
+	}
+}
+
+func scanRecord(row sqlite.Row) Record {
+	r := Record{
+		Row: row.Int(0), ID: timeline.ID(row.Int(1)), Command: row.Ref(2), Shape: timeline.Shape(row.Int(3)),
+		Kinds: timeline.Kind(row.Int(4)), At: row.Int(5), NotAfter: row.Optional(6),
+		Outcome: timeline.Outcome{Start: row.Optional(7), Duration: row.Optional(8), Exit: row.Optional(9)},
+		Agent:   row.Int(10) != 0,
+	}
+	for i, field := range r.Fields() {
+		*field = row.Ref(11 + i)
+	}
+	return r
+}
+
+func (tx *Tx) put(r *Record) {
+	tx.db.Exec("REPLACE INTO runs VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+		r.Row, int64(r.ID), r.Command, int(r.Shape), int64(r.Kinds), r.At, r.NotAfter, r.Start, r.Duration, r.Exit, r.Agent,
+		r.Dir, r.Project, r.Branch, r.Commit, r.Host, r.Shell, r.Session, r.Author, r.Intent)
+}
+
+// update saves a changed run, and tells the index if the change can be seen.
+func (tx *Tx) update(old, now Record) {
+	if now == old {
+		return
+	}
+	tx.put(&now)
+	if now.Kinds = old.Kinds; now != old {
+		tx.logChange(old)
+	}
+	if old.Command != now.Command {
+		tx.dropUnusedCommand(old.Command)
+	}
+}
+
+func (tx *Tx) delete(r Record) {
+	tx.db.Exec("DELETE FROM runs WHERE row = ?", r.Row)
+	tx.logChange(r)
+	tx.dropUnusedCommand(r.Command)
+}
+
+func (tx *Tx) logChange(old Record) {
+	tx.state.LastChange++
+	tx.db.Exec("INSERT INTO changes VALUES (?, ?, ?)", tx.state.LastChange, old.Row, old.Command)
+}
+
+// Record gives the run in a row, or its tombstone; Row is zero if there is neither.
+func (tx *Tx) Record(row int64) Record {
+	for record := range tx.records("WHERE row = ?", row) {
+		return record
+	}
+	return Record{}
+}
+
+// Run spells out a record's texts.
+func (r Record) Run(text func(TextID) string) timeline.Run {
+	return timeline.Run{
+		ID: r.ID, Command: text(r.Command), Outcome: r.Outcome, Agent: r.Agent,
+		Details: timeline.MapDetails(&r.Details, text),
+	}
+}
+
+// After yields the runs in later rows than row, in the order of their arrival.
+func (tx *Tx) After(row int64) iter.Seq[Record] {
+	return tx.records("WHERE row > ? AND +command IS NOT NULL ORDER BY row", row)
+}
+
+// Between yields the runs from one place on the timeline to another, both
+// included, going backwards if from is the later.
+func (tx *Tx) Between(from, to int64) iter.Seq[Record] {
+	if from > to {
+		return tx.records("WHERE at BETWEEN ? AND ? AND +command IS NOT NULL ORDER BY at DESC, row DESC", to, from)
+	}
+	return tx.records("WHERE at BETWEEN ? AND ? AND +command IS NOT NULL ORDER BY at, row", from, to)
+}
+
+// WithID yields the runs whose ids lie in a range. It reads every run.
+func (tx *Tx) WithID(low, high timeline.ID) iter.Seq[Record] {
+	return tx.records("WHERE id BETWEEN ? AND ? AND +command IS NOT NULL", int64(low), int64(high))
+}
+
+// RowsByID maps the id of every run and tombstone to its row.
+func (tx *Tx) RowsByID() map[timeline.ID]int64 {
+	rows := map[timeline.ID]int64{}
+	for row := range tx.db.Query("SELECT id, row FROM runs") {
+		rows[timeline.ID(row.Int(0))] = row.Int(1)
+	}
+	return rows
+}
+
+// SeenBy yields the runs and tombstones that a source of one of these kinds saw.
+func (tx *Tx) SeenBy(kinds timeline.Kind) iter.Seq[Record] {
+	return tx.records("WHERE kinds & ? ORDER BY at", int64(kinds))
+}
+
+// SeenOnlyBy yields the runs that no source of another kind saw.
+func (tx *Tx) SeenOnlyBy(kinds timeline.Kind) iter.Seq[Record] {
+	return tx.records("WHERE kinds & ~? = 0 AND +command IS NOT NULL", int64(kinds))
+}
+
+// Changes yields the row and former command of each run that changed after a given change.
+func (tx *Tx) Changes(after int64) iter.Seq2[int64, TextID] {
+	return func(yield func(int64, TextID) bool) {
+		for row := range tx.db.Query("SELECT row, command FROM changes WHERE change > ?", after) {
+			if !yield(row.Int(0), row.Ref(1)) {
+				return
+			}
+		}
+	}
+}
+
+// SetIndex makes an index file the current one, and lets go of the changes that it holds.
+func (tx *Tx) SetIndex(mark IndexMark) {
+	tx.state.Index = mark
+	tx.db.Exec("DELETE FROM changes WHERE change <= ?", mark.Change)
+}
+
+// HasUndated reports whether any run or tombstone has no start.
+func (tx *Tx) HasUndated() bool { return tx.db.Int("SELECT 1 FROM runs WHERE start IS NULL") != 0 }

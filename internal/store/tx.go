@@ -1,0 +1,82 @@
+package store
+
+import (
+	"errors"
+
+	"nacre/internal/sqlite"
+)
+
+// State is the record's counters, which tell what has happened since an earlier look.
+type State struct {
+	LastRow, LastText, LastChange int64
+	Removals, Erased              int64
+	Index                         IndexMark
+}
+
+// IndexMark names the current index file, and says how much of the record it holds.
+type IndexMark struct {
+	Name        string
+	Row, Change int64
+}
+
+// Unerased reports whether removed text may still lie in a file.
+func (s State) Unerased() bool { return s.Erased < s.Removals }
+
+// Tx is a transaction. Its methods return no errors: the first failure ends it,
+// and comes back from [Store.Read] or [Store.Write].
+type Tx struct {
+	db      *sqlite.DB
+	state   State
+	textIDs map[textKey]TextID
+}
+
+// State gives the counters, with this transaction's own changes.
+func (tx *Tx) State() State { return tx.state }
+
+// Err is the transaction's first failure, for a caller that is about to act on what it read.
+func (tx *Tx) Err() error { return tx.db.Err() }
+
+// Read runs work on one snapshot. It does not wait for writers.
+func (s *Store) Read(work func(*Tx) error) error {
+	return s.explain(s.db.Read(func() error {
+		tx, err := s.begin()
+		if err != nil {
+			return err
+		}
+		return work(tx)
+	}))
+}
+
+// Write runs work under the write lock. Keep it short: every other writer waits.
+func (s *Store) Write(work func(*Tx) error) error {
+	return s.explain(s.db.Write(func() error {
+		tx, err := s.begin()
+		if err != nil {
+			return err
+		}
+		before := tx.state
+		if err := work(tx); err != nil {
+			return err
+		}
+		if now := tx.state; now != before {
+			tx.db.Exec(`UPDATE state SET last_row = ?, last_text = ?, last_change = ?, removals = ?, erased = ?,
+				index_name = ?, index_row = ?, index_change = ?`,
+				now.LastRow, now.LastText, now.LastChange, now.Removals, now.Erased, now.Index.Name, now.Index.Row, now.Index.Change)
+		}
+		return nil
+	}))
+}
+
+func (s *Store) begin() (*Tx, error) {
+	// A newer nacre may have upgraded the file under a long-running server.
+	if version := s.version(); version > s.format {
+		return nil, s.refuse(version, s.format)
+	}
+	for row := range s.db.Query("SELECT last_row, last_text, last_change, removals, erased, index_name, index_row, index_change FROM state") {
+		return &Tx{db: s.db, textIDs: map[textKey]TextID{}, state: State{
+			LastRow: row.Int(0), LastText: row.Int(1), LastChange: row.Int(2), Removals: row.Int(3), Erased: row.Int(4),
+			Index: IndexMark{row.Text(5), row.Int(6), row.Int(7)},
+		}}, nil
+	}
+	return nil, errors.New("the store has lost its counters")
+}
