@@ -3,6 +3,8 @@
 package shell_test
 
 import (
+	"os/exec"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -41,19 +43,8 @@ func TestBashRecordsEveryKindOfLineOnce(t *testing.T) {
 		u.Write(".bash_history", "true | true\n")
 		u.writeRC("", "alias no=false; HISTTIMEFORMAT='%F %T '")
 		s := u.open()
-		u.typeLines(s, "true | true", "no", "no", "for i in 1 2; do true; done")
-		want := []string{"0 true | true", "1 no", "1 no", "0 for i in 1 2; do true; done"}
-		u.want(want...)
-		if u.old { // it has these lines' start to the second only, so they may sort first
-			u.Check(removeJournal(u))
-			want = nil
-		}
-		u.typeLines(s, "(exit 3)", "(exit 3)")
-		want = append(want, "3 (exit 3)", "3 (exit 3)")
-		u.want(want...)
-		u.Check(removeJournal(u))
-		s.Run("f() { :; }")
-		u.want("0 f() { :; }")
+		u.typeLines(s, "true | true", "no", "no", " no; true hush", "for i in 1 2; do true; done", "(exit 3)", "f() { :; }")
+		u.wantShown("0 true | true", "1 no", "1 no", "0 for i in 1 2; do true; done", "3 (exit 3)", "0 f() { :; }")
 	}, "bash")
 }
 
@@ -124,4 +115,45 @@ words() { COMPREPLY=(completed); }; complete -F words true`)
 		u.typeLines(s, "trap - DEBUG", "false", "false")
 		u.want("1 false", "0 true completed ", "0 trap - DEBUG", "1 false", "1 false")
 	}, "bash")
+}
+
+func TestBashTellsARepeatFromAHiddenTwin(t *testing.T) {
+	each(t, func(t *testing.T, u *user) {
+		if u.old {
+			t.Skip("they look alike")
+		}
+		u.typeLines(u.open(), "(false)", "(false)", " (false)", "true", " true", "[[ ab =~ (b) ]]", `test "$BASH_REMATCH" = b`)
+		u.wantShown("1 (false)", "1 (false)", "0 true", "0 [[ ab =~ (b) ]]", `0 test "$BASH_REMATCH" = b`)
+	}, "bash")
+}
+
+func TestBashWithReadOnlyRulesStillRecordsARepeat(t *testing.T) {
+	each(t, func(t *testing.T, u *user) {
+		if u.name == "bash-preexec" {
+			t.Skip("it refuses to load")
+		}
+		u.writeRC("", "readonly HISTCONTROL")
+		const line = "cd / && false>/dev/null"
+		u.typeLines(u.open(), line, line, " cd / && true hush", " true hush")
+		u.want("1 "+line, "1 "+line)
+	}, "bash")
+}
+
+func TestBashHookInASourcedFile(t *testing.T) {
+	each(t, func(_ *testing.T, u *user) {
+		u.writeRC("", "unset PROMPT_COMMAND")
+		u.Write("profile", ". ~/.bashrc")
+		if u.name == "bash-preexec" {
+			u.writeRC("", "")
+		}
+		u.typeLines(u.open("--rcfile", "profile"), " true", "false", "false")
+		u.wantShown("1 false", "1 false")
+	}, "bash")
+}
+
+func TestBashFilesPassShellcheck(t *testing.T) {
+	files, _ := filepath.Glob("*.bash")
+	if output, err := exec.Command(ptyshell.Find(t, "shellcheck"), files...).CombinedOutput(); err != nil {
+		t.Errorf("%v\n%s", err, output)
+	}
 }

@@ -176,8 +176,6 @@ func (u *user) wantShown(runs ...string) {
 	})
 }
 
-func removeJournal(u *user) error { return os.RemoveAll(journal.Dir(u.dirs())) }
-
 func (u *user) await(runs []string, read func() []journal.Event[string]) []journal.Event[string] {
 	u.T.Helper()
 	for deadline := time.Now().Add(patience); ; time.Sleep(10 * time.Millisecond) {
@@ -193,7 +191,8 @@ func (u *user) await(runs []string, read func() []journal.Event[string]) []journ
 				got = append(got, "? "+event.Command)
 			}
 		}
-		if slices.Equal(got, runs) {
+		// An old bash has the start of some lines to the second only.
+		if slices.Equal(got, runs) || u.old && slices.Equal(slices.Sorted(slices.Values(got)), slices.Sorted(slices.Values(runs))) {
 			return events
 		}
 		if time.Now().After(deadline) {

@@ -67,7 +67,7 @@ func TestHiddenLinesLeaveNoText(t *testing.T) {
 	each(t, func(t *testing.T, u *user) {
 		u.Write(".config/nacre/config.toml", "[history]\nignore = ['^echo ignored']\n")
 		s := u.open()
-		u.typeLines(s, "true", " false hush", " true", "", "echo ignored hush", "# hush", "false")
+		u.typeLines(s, "true", " false hush", " true hush", "", "echo ignored hush", "# hush", "false")
 		want := []string{"0 true", "hidden", "hidden", "1 false"}
 		if u.name == "bash-preexec" { // it has space-led lines saved
 			want = slices.Insert(want, 1, "hidden", "hidden")
@@ -248,7 +248,10 @@ func TestShellsWithoutAPromptSeeNothing(t *testing.T) {
 }
 
 func TestHostileSettings(t *testing.T) {
-	each(t, func(_ *testing.T, u *user) {
+	each(t, func(t *testing.T, u *user) {
+		if u.name == "bash-preexec" {
+			t.Skip("they break bash-preexec itself")
+		}
 		const common = `for name in rm cat date printf history trap true; do eval "function $name { :; }"; alias $name='echo error'; done
 IFS=_1a; set -euC; PATH=/nowhere:$PATH; umask 0
 `

@@ -27,6 +27,7 @@ type Shell struct {
 	// OtherFiles lists more start-up files that may hold it.
 	OtherFiles func() []string
 
+	hook   []string // the files that make up the hook, in order
 	quote  func(text string) string
 	assign string // sets the global variable %[1]s to %[2]s
 	loader string // if the shell is interactive and %[1]s can run, evaluates the output of %[2]s
@@ -36,15 +37,18 @@ type Shell struct {
 func All() []Shell {
 	return []Shell{{
 		Name: "bash", RCFiles: bashFiles, OtherFiles: bashLoginFiles, quote: quotePOSIX,
+		hook:   []string{"history.bash", "prompt.bash", "hook.bash"},
 		assign: "%s=%s\n",
 		// Other shells read .profile too.
 		loader: `case ${BASH_VERSION:+$-} in *i*) if [ -x %s ]; then eval "$(%s)"; fi ;; esac`,
 	}, {
 		Name: "zsh", RCFiles: zshFiles, OtherFiles: zshHomeFiles, quote: quotePOSIX,
+		hook:   []string{"hook.zsh"},
 		assign: "builtin typeset -g %s=%s\n",
 		loader: `if [[ -x %s ]]; then eval "$(%s)"; fi`,
 	}, {
 		Name: "fish", RCFiles: fishFiles, OtherFiles: fishSnippets, quote: quoteFish,
+		hook:   []string{"hook.fish"},
 		assign: "set -g %s %s\n",
 		loader: `if status is-interactive; and test -x %s; %s | source; end`,
 	}}
@@ -79,8 +83,10 @@ func (s Shell) Script(binary string, dirs config.Dirs) string {
 	set("root", dirs.Root)
 	// The shell adds to this, so that a saved copy of the script still gives each shell its own session.
 	set("seed", fmt.Sprintf("%08x", rand.Uint32()))
-	hook, _ := scripts.ReadFile("hook." + s.Name)
-	script.Write(hook)
+	for _, file := range s.hook {
+		code, _ := scripts.ReadFile(file) // embedded
+		script.Write(code)
+	}
 
 	keys, err := scripts.ReadFile("keys." + s.Name)
 	if err != nil {
