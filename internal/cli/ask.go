@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/spf13/cobra"
 	"golang.org/x/term"
 )
 
@@ -52,4 +53,8 @@ func confirm(yes bool, question string, usual bool) error {
 		err = errors.New("nothing was changed")
 	}
 	return err
+}
+
+func addYesFlag(cmd *cobra.Command, yes *bool) {
+	cmd.Flags().BoolVarP(yes, "yes", "y", false, "Go ahead without asking.")
 }

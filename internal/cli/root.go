@@ -25,7 +25,12 @@ type app struct {
 func (a *app) commands() []*cobra.Command {
 	return []*cobra.Command{
 		a.configCommand(),
-		group("mcp", "Serve your history to coding agents", a.mcpInstallCommands()...),
+		a.mcpCommand(),
+		a.searchCommand(),
+		a.importCommand(),
+		a.exportCommand(),
+		a.scrubCommand(),
+		a.maintainCommand(),
 		a.initCommand(),
 		a.hookCommand(),
 	}
@@ -66,6 +71,7 @@ func (a *app) rootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:           "nacre",
 		Short:         "A terminal's memory, for you and your coding agents",
+		Version:       version(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
 		PersistentPreRunE: func(cmd *cobra.Command, _ []string) (err error) {
@@ -98,5 +104,6 @@ func group(use, short string, children ...*cobra.Command) *cobra.Command {
 
 // say tells the user something that is not a result.
 func say(format string, args ...any) {
+	clearProgress()
 	fmt.Fprintln(os.Stderr, "nacre: "+visible.Text(fmt.Sprintf(format, args...)))
 }

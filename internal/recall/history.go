@@ -168,3 +168,11 @@ func cursorAfter(run index.Run, rank int, listing bool) string {
 	}
 	return fmt.Sprint(rank + 1)
 }
+
+// Match says how the hit was found.
+func (h Hit) Match() string {
+	if h.Fuzzy {
+		return "fuzzy"
+	}
+	return "exact"
+}

@@ -56,6 +56,9 @@ type Outcome struct {
 // Started gives the start as a time; it means nothing unless Start is known.
 func (o Outcome) Started() time.Time { return time.UnixMilli(o.Start.Value) }
 
+// Timed is false for the zero that zsh writes when it saves a command before running it.
+func (o Outcome) Timed() bool { return o.Duration.Value > 0 || o.Duration.Known && o.Exit.Known }
+
 // Failed is false for an unknown status.
 func (o Outcome) Failed() bool { return o.Exit.Known && o.Exit.Value != 0 }
 

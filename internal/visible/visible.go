@@ -4,8 +4,10 @@ package visible
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"unicode"
+	"unicode/utf16"
 	"unicode/utf8"
 )
 
@@ -63,4 +65,22 @@ func Cut(text string, limit int) string {
 		limit--
 	}
 	return text[:limit]
+}
+
+// JSON escapes the invisible characters that JSON lets through, which changes no value.
+func JSON(data []byte) []byte {
+	if !slices.ContainsFunc(data, func(b byte) bool { return b >= 0x7f }) {
+		return data
+	}
+	var out []byte
+	for _, char := range string(data) {
+		if spelling(char, utf8.UTFMax, true) == "" {
+			out = utf8.AppendRune(out, char)
+			continue
+		}
+		for _, unit := range utf16.AppendRune(nil, char) {
+			out = fmt.Appendf(out, `\u%04x`, unit)
+		}
+	}
+	return out
 }
