@@ -14,7 +14,7 @@ import (
 )
 
 func (a *app) configCommand() *cobra.Command {
-	return group("config", "Show and change settings", a.configGetCommand(), &cobra.Command{
+	return group("config", "Show and change settings", a.configGetCommand(), a.enableCommand(), a.disableCommand(), &cobra.Command{
 		Use:   "set KEY VALUE",
 		Short: "Change a setting, keeping the rest of the file as it is",
 		Example: `  nacre config set picker.keymap vi

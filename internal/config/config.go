@@ -22,6 +22,7 @@ type Config struct {
 	History History `toml:"history"`
 	Scrub   Scrub   `toml:"scrub"`
 	Picker  Picker  `toml:"picker"`
+	Output  Output  `toml:"output"`
 }
 
 // History says which commands are kept.
@@ -46,11 +47,23 @@ type Picker struct {
 	Autosuggest bool   `toml:"autosuggest" help:"Let zsh-autosuggestions draw on nacre's history."`
 }
 
+// Output says whether what commands print is kept, and for how long.
+type Output struct {
+	Enabled    bool `toml:"enabled" help:"Keep what commands print. nacre config enable output sets it."`
+	MaxRunMB   int  `toml:"max_run_mb" positive:"true" help:"Of a longer output, only the start and the end are kept."`
+	MaxTotalMB int  `toml:"max_total_mb" positive:"true" help:"The oldest output expires when all of it takes more disk than this."`
+	MaxAgeDays int  `toml:"max_age_days" positive:"true" help:"Output expires after this many days. Its run stays."`
+}
+
+// RunBytes is the most that is kept of one run's output.
+func (o Output) RunBytes() int { return min(o.MaxRunMB, 1<<10) << 20 }
+
 // Defaults are the settings of a user who has changed none.
 func Defaults() Config {
 	return Config{
 		History: History{Discover: true},
 		Picker:  Picker{CtrlR: true, Keymap: "auto"},
+		Output:  Output{MaxRunMB: 4, MaxTotalMB: 2048, MaxAgeDays: 365},
 	}
 }
 

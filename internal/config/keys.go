@@ -95,6 +95,9 @@ func (k Key) check() error {
 	if k.field.CanInt() && k.field.Int() < 0 {
 		return fmt.Errorf("%s cannot be negative", k.Name)
 	}
+	if k.tag.Get("positive") != "" && k.field.Int() == 0 {
+		return fmt.Errorf("%s must be at least 1", k.Name)
+	}
 	items, _ := k.Value().([]string)
 	for i, item := range items {
 		if item == "" {
