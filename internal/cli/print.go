@@ -32,9 +32,11 @@ func printJSON(out io.Writer, value any) error {
 
 // Styles, as SGR parameters.
 const (
-	bold = "1"
-	dim  = "2"
-	red  = "31"
+	bold  = "1"
+	dim   = "2"
+	red   = "31"
+	green = "32"
+	cyan  = "36"
 )
 
 // painter gives a function that styles text, or leaves it plain where styles are not wanted.

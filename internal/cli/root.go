@@ -24,12 +24,18 @@ type app struct {
 // commands is the table of subcommands.
 func (a *app) commands() []*cobra.Command {
 	return []*cobra.Command{
+		a.setupCommand(),
 		a.configCommand(),
 		a.mcpCommand(),
 		a.searchCommand(),
 		a.importCommand(),
 		a.exportCommand(),
 		a.scrubCommand(),
+		a.forgetCommand(),
+		a.pauseCommand(),
+		a.resumeCommand(),
+		a.statsCommand(),
+		a.doctorCommand(),
 		a.maintainCommand(),
 		a.initCommand(),
 		a.hookCommand(),

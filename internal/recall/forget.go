@@ -27,6 +27,8 @@ type Doomed struct {
 	Commands []Hit // each distinct one with its latest run, newest first
 	Distinct int   // commands, of which only the first are in Commands
 
+	OtherRuns int // of those commands, that are not picked
+
 	rows  []int64
 	texts map[string]bool
 }
@@ -111,6 +113,7 @@ func (v *view) doom(selection Selection, s *sieve, wanted func(*index.Command, i
 		}
 		if picked.runs > 0 {
 			p.offer(candidate{tally: picked})
+			doomed.OtherRuns += command.Count() - picked.runs
 			doomed.texts[strings.Clone(command.Text)] = true
 		}
 	}

@@ -17,6 +17,8 @@ const (
 	judged verdict = 1 << iota
 	admitted
 	failed
+	exited
+	dated
 	inProject
 	inDir
 )
@@ -44,6 +46,12 @@ func (s *sieve) judge(number uint32) verdict {
 		result |= admitted
 		if context.Exited && context.Exit != 0 {
 			result |= failed
+		}
+		if context.Exited {
+			result |= exited
+		}
+		if context.Dated {
+			result |= dated
 		}
 		if s.here.inProject(&context) {
 			result |= inProject

@@ -18,9 +18,10 @@ import (
 //
 // It is about the home directory and not about a store, so --root does not move it.
 type ledger struct {
-	Files   []string             `json:"files,omitempty"`
-	Dirs    []string             `json:"dirs,omitempty"`
-	Entries map[string]entryNote `json:"mcp_entries,omitempty"` // by file
+	Files    []string             `json:"files,omitempty"`
+	Dirs     []string             `json:"dirs,omitempty"`
+	Entries  map[string]entryNote `json:"mcp_entries,omitempty"` // by file
+	Settings []setting            `json:"settings,omitempty"`
 }
 
 func ledgerPath() string {
@@ -77,7 +78,7 @@ func (l *ledger) save() error {
 	l.Files = slices.Compact(slices.Sorted(slices.Values(slices.DeleteFunc(l.Files, missing))))
 	maps.DeleteFunc(l.Entries, func(file string, _ entryNote) bool { return missing(file) })
 	own := realPath(ledgerPath())
-	if len(l.Files)+len(l.Entries) == 0 {
+	if len(l.Files)+len(l.Entries)+len(l.Settings) == 0 {
 		_, err := editFile(own, func([]byte) ([]byte, error) { return nil, errRemoveFile })
 		l.sweep(nil)
 		return err

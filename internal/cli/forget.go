@@ -1,0 +1,104 @@
+package cli
+
+import (
+	"bufio"
+	"fmt"
+	"reflect"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"nacre/internal/recall"
+	"nacre/internal/tools"
+	"nacre/internal/visible"
+)
+
+func (a *app) forgetCommand() *cobra.Command {
+	var selection recall.Selection
+	var all, yes, dryRun bool
+	cmd := &cobra.Command{
+		Use:   "forget [ID...]",
+		Short: "Erase runs from every file of nacre's, for good",
+		Long: `Erase the runs that meet every condition given, after showing them. No later import
+brings them back. Your shell's own history files are not changed, but are named.`,
+		Example:           "  nacre forget 3p6c8mt7\n  nacre forget --query 'db.internal'\n  nacre forget --dir ~/private --since 3d",
+		ValidArgsFunction: cobra.NoFileCompletions,
+		RunE: func(_ *cobra.Command, ids []string) error {
+			if len(ids) > 0 {
+				selection.IDs = ids
+			}
+			if selection.Scope == "global" && selection.Dir == "" {
+				selection.Scope = "" // it narrows nothing, so it is no condition
+			}
+			if !all && reflect.ValueOf(selection).IsZero() {
+				return usagef("say what to forget: ids, --query, a filter, or --all")
+			}
+			return a.withMemory(func(memory *recall.Memory) error { return forget(memory, selection, yes, dryRun) })
+		},
+	}
+	cmd.Flags().StringVar(&selection.Text, "query", "", "Only commands that hold this very `TEXT`; with no capital, it ignores case.")
+	cmd.Flags().StringVar(&selection.Source, "source", "", "Only runs seen by this source: hook, a format such as atuin, or a file.")
+	cmd.Flags().BoolVar(&selection.Ignored, "ignored", false, "Only runs that today's ignore rules would keep out.")
+	addFlags(cmd, tools.FilterParams(&selection.Filter))
+	cmd.Flags().BoolVar(&all, "all", false, "Every run.")
+	cmd.Flags().BoolVar(&dryRun, "dry-run", false, "Only show what would be forgotten.")
+	addYesFlag(cmd, &yes)
+	// An unset variable in a script must not widen what is erased.
+	cmd.PreRunE = func(cmd *cobra.Command, _ []string) error {
+		given := map[string]string{"query": selection.Text, "source": selection.Source, "dir": selection.Dir,
+			"author": selection.Author, "since": selection.Since, "until": selection.Until, "scope": selection.Scope}
+		for name, value := range given {
+			if cmd.Flags().Changed(name) && strings.TrimSpace(value) == "" {
+				return usagef("--%s is empty", name)
+			}
+		}
+		return nil
+	}
+	return cmd
+}
+
+func forget(memory *recall.Memory, selection recall.Selection, yes, dryRun bool) error {
+	doomed, notes, err := memory.Select(selection)
+	if err != nil {
+		return err
+	}
+	sayNotes(notes)
+	if doomed.Runs == 0 {
+		say("no run matches, so there is nothing to forget")
+		return nil
+	}
+	if err := previewForget(doomed); err != nil || dryRun {
+		return err
+	}
+	if err := confirm(yes, "Forget "+visible.Count(doomed.Runs, "run")+" for good?", false); err != nil {
+		return err
+	}
+	if err := memory.Forget(doomed); err != nil {
+		return err
+	}
+	if err := memory.Erase(); err != nil {
+		return err
+	}
+	holders, err := memory.StillHeld(doomed)
+	clearProgress()
+	fmt.Println("forgot", visible.Count(doomed.Runs, "run"))
+	for _, path := range holders {
+		fmt.Printf("%s still holds such a command; nacre never changes that file\n", visible.Line(path))
+	}
+	if doomed.OtherRuns > 0 {
+		say("%s of the same text stayed; to forget every one, use --query", visible.Count(doomed.OtherRuns, "other run"))
+	}
+	return err
+}
+
+func previewForget(doomed recall.Doomed) error {
+	return printing(func(out *bufio.Writer) error {
+		for _, hit := range doomed.Commands {
+			printHit(out, hit, painter())
+		}
+		if more := doomed.Distinct - len(doomed.Commands); more > 0 {
+			fmt.Fprintf(out, "and %s\n", visible.Count(more, "more command"))
+		}
+		return nil
+	})
+}

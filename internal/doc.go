@@ -1,0 +1,2 @@
+// Package internal holds the tests that keep the packages below it in order.
+package internal
