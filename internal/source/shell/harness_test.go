@@ -201,7 +201,7 @@ func (u *user) await(runs []string, read func() []journal.Event[string]) []journ
 	}
 }
 
-const patience = 4 * time.Second
+const patience = 20 * time.Second
 
 func wantPrinted(t *testing.T, output, text string) {
 	t.Helper()

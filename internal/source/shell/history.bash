@@ -51,10 +51,17 @@ __nacre_lift_rules() {
   HISTCONTROL=${control//erasedups} HISTIGNORE=${ignore//:&:/:}
 }
 
+# Spares most lines the work below.
+__nacre_may_be_duplicate() {
+  ((__nacre_lines > __nacre_prompted)) || return 1
+  local before=${__nacre_entries[__nacre_lines - 1]-}
+  [[ ${__nacre_rules[0]} == *erasedups* || ${__nacre_entries[__nacre_lines]-} == *"${before#*[0-9][* ] }" ]]
+}
+
 __nacre_restore_rules() {
   [[ ${__nacre_rules[2]+lifted} ]] || return 0
   local number text added=
-  if ((__nacre_lines > __nacre_prompted)) && __nacre_added "$__nacre_lines"; then
+  if __nacre_may_be_duplicate && __nacre_added "$__nacre_lines"; then
     # The first "history -s" of a line may or may not remove that line; this one adds nothing.
     HISTIGNORE='*'
     builtin history -s nacre

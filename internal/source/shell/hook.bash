@@ -6,9 +6,13 @@
 #                        (__nacre_accept)                       PROMPT_COMMAND, __nacre_prepare
 
 # Runs "$@" with no tie to the terminal. Only for a subshell, where $! is not the user's.
+# It first lets the shell have the processor: a new pty is something that "read" can wait on.
 __nacre_detach() {
   builtin trap '' HUP INT QUIT TSTP
-  { "$@"; } </dev/null >|/dev/null 2>&1 &
+  {
+    builtin read -r -t 0.003 </dev/ptmx || builtin true
+    "$@"
+  } </dev/null >|/dev/null 2>&1 &
 }
 
 __nacre_send() {

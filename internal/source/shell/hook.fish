@@ -13,6 +13,7 @@ function __nacre_send
     status is-no-job-control; and set users_mode none
     # In a process group of its own, it is spared Ctrl-C and the hang-up after "exit".
     status job-control full
+    set -p bin $__nacre_nice
     command $bin record $__nacre_root fish $__nacre_session $__nacre_runs $argv[1] '' $argv[2..-1] >/dev/null 2>&1 &
     builtin disown $last_pid 2>/dev/null
     status job-control $users_mode
@@ -66,6 +67,7 @@ if status is-interactive; and not set -q __nacre_session
     set -g __nacre_session $__nacre_seed-$fish_pid-(builtin random)
     set -gx NACRE_SESSION $__nacre_session
     set -g __nacre_runs 0
+    set -g __nacre_nice (command -s nice) # lets the shell have the processor first
 
     function __nacre_first_prompt --on-event fish_prompt
         builtin functions -e __nacre_first_prompt

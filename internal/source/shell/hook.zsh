@@ -9,6 +9,7 @@ __nacre_send() {
     builtin trap '' HUP INT QUIT TSTP
     exec </dev/null >|/dev/null 2>&1
     {
+      builtin read -t 0.003 </dev/ptmx # a pause, to let the shell have the processor first
       [[ -x $__nacre_bin ]] || __nacre_bin=nacre
       [[ $1 == end ]] || exec < <(builtin printf '%s\0' "$PWD" "${HISTFILE-}" "$text")
       exec "$__nacre_bin" record "$__nacre_root" zsh "$__nacre_session" "$__nacre_runs" "$@"

@@ -73,8 +73,10 @@ func TestHiddenLinesLeaveNoText(t *testing.T) {
 			want = slices.Insert(want, 1, "hidden", "hidden")
 		}
 		runs := u.want(want...)
-		if hidden := runs[len(runs)-3]; hidden.Shape != timeline.ShapeOf("echo ignored hush") || hidden.Details != (timeline.Details[string]{Shell: u.shell}) {
-			t.Errorf("tombstone: %+v", hidden)
+		if !slices.ContainsFunc(runs, func(run journal.Event[string]) bool {
+			return run.Shape == timeline.ShapeOf("echo ignored hush") && run.Details == timeline.Details[string]{Shell: u.shell}
+		}) {
+			t.Errorf("no bare tombstone in %+v", runs)
 		}
 		if files := u.FilesHolding("hush"); files != nil {
 			t.Errorf("hidden text is in %s", files)

@@ -26,7 +26,7 @@ const (
 // ones before it are not. None follows TMPDIR, which readers may not be given.
 func failureNotes(dirs config.Dirs) [3]string {
 	store := sha256.Sum256([]byte(dirs.Data))
-	name := fmt.Sprintf("nacre-failing-%d-%x", os.Geteuid(), store[:8])
+	name := fmt.Sprintf("nacre-failing-%x", store[:8])
 	return [...]string{filepath.Join(dirs.Data, "failing"), "/tmp/" + name, "/dev/shm/" + name}
 }
 
