@@ -27,7 +27,7 @@ type flavour struct {
 	shell   string // bash, zsh or fish
 	program string // a name on PATH, or $VARIABLE for one that holds a path
 	rc      string // follows the hook
-	needs   string // a variable that rc uses
+	needs   string // a variable naming something that no package registry has; without it, even CI skips
 	old     bool   // a bash with no PS0 and no bracketed paste
 }
 
@@ -70,9 +70,12 @@ func each(t *testing.T, scenario func(t *testing.T, u *user), shells ...string) 
 }
 
 func newUser(t *testing.T, f flavour) *user {
+	if f.needs != "" && os.Getenv(f.needs) == "" {
+		t.Skipf("%s is not set", f.needs)
+	}
 	u := &user{Home: testkit.NewHome(t), flavour: f, path: ptyshell.Find(t, cmp.Or(os.ExpandEnv(f.program), f.program))}
 	if f.needs != "" {
-		u.needFile(f.needs)
+		u.Env = append(u.Env, f.needs+"="+os.Getenv(f.needs))
 	}
 	if f.shell == "bash" { // as on macOS
 		u.old = u.Finish(&exec.Cmd{Path: u.path, Args: []string{"bash", "-c", "((BASH_VERSINFO < 4))"}, Env: u.Env}).Status == 0
@@ -82,14 +85,6 @@ func newUser(t *testing.T, f flavour) *user {
 	u.Write(".cache/fish/generated_completions/none", "")
 	u.writeRC("", "")
 	return u
-}
-
-// needFile passes on a variable that names a file, which CI must provide.
-func (u *user) needFile(variable string) {
-	if os.Getenv(variable) == "" {
-		ptyshell.Find(u.T, "$"+variable)
-	}
-	u.Env = append(u.Env, variable+"="+os.Getenv(variable))
 }
 
 // writeRC puts lines before and after the hook and the flavour's own.

@@ -4,6 +4,7 @@ package shell_test
 
 import (
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"syscall"
@@ -292,11 +293,11 @@ func TestTheBinaryMayGo(t *testing.T) {
 
 func TestAHangingRecorderHoldsNothingUp(t *testing.T) {
 	each(t, func(_ *testing.T, u *user) {
-		// Reading this blocks, as on a network disk that is down.
-		stuck := u.Write(".local/share/nacre/other", "")
-		stuck = strings.TrimSuffix(stuck, "other") + "pauses.json"
-		u.Check(syscall.Mkfifo(stuck, 0o600))
 		s := u.open()
+		// Reading this blocks, as on a network disk that is down.
+		stuck := u.Path(".config/nacre/config.toml")
+		u.Check(os.MkdirAll(filepath.Dir(stuck), 0o700))
+		u.Check(syscall.Mkfifo(stuck, 0o600))
 		u.wantQuiet(u.typeLines(s, "true", "wait", "jobs"))
 		s.Send("exit\r")
 		_, err := s.Wait()

@@ -2,6 +2,7 @@ package shell
 
 import (
 	"errors"
+	"io/fs"
 	"math/rand/v2"
 	"os"
 	"strings"
@@ -43,7 +44,9 @@ func Record(args []string, stdin *os.File) error {
 	}
 	cause, err := recordStart(dirs, m)
 	if err != nil {
-		journal.NoteFailure(dirs, cause)
+		if !errors.Is(err, fs.ErrNotExist) { // the store is being deleted, which is no fault
+			journal.NoteFailure(dirs, cause)
+		}
 		return err
 	}
 	journal.ClearFailure(dirs)
