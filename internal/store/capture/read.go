@@ -1,0 +1,110 @@
+package capture
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"nacre/internal/config"
+	"nacre/internal/scrub"
+	"nacre/internal/timeline"
+)
+
+// ErrNone means that a run has no capture here: it never had one, or it was removed.
+var ErrNone = errors.New("not captured")
+
+// Output is what a run has printed so far. A run that printed nothing has no
+// text and no reason for withholding it.
+type Output struct {
+	// Head starts at line 1. Tail is empty unless lines are missing between the two.
+	Head, Tail   Lines[scrub.Text]
+	MissingLines int
+
+	Running     bool
+	Interrupted bool // the recorder died first, so the end may be missing
+	Withheld    Reason
+	FullScreen  bool // a full-screen program ran, whose text is left out
+}
+
+// Read gives a run's output, scrubbed again by the rules in force.
+func Read(dirs config.Dirs, run timeline.ID, scrubber *scrub.Scrubber) (Output, error) {
+	dir := runDir(dirs, run)
+	alive := claimed(dir)
+	// The state comes first: its screen may repeat lines of the pieces, but never skips any.
+	s := state{Limit: 1 << 30}
+	if err := load(filepath.Join(dir, stateName), &s); errors.Is(err, fs.ErrNotExist) {
+		return Output{}, ErrNone
+	} else if _, unreadable := errors.AsType[*fs.PathError](err); unreadable {
+		return Output{}, err
+	} // a state that a power cut damaged leaves the pieces readable
+	out := Output{Running: alive && !s.Finished, Interrupted: !alive && !s.Finished, Withheld: s.Withheld, FullScreen: s.FullScreen}
+	out.Head.First = 1
+	if s.Withheld != "" {
+		return out, nil
+	}
+	parts, err := readPieces(dir)
+	if err != nil {
+		return Output{}, err
+	}
+	head, tail := headAndTail(append(parts, s.Screen), s.Limit)
+	out.Head.Text = scrubber.Output(head.Text)
+	if tail.First > 0 {
+		out.Tail = Lines[scrub.Text]{tail.First, scrubber.Output(tail.Text)}
+		out.MissingLines = tail.First - after(head)
+	}
+	return out, nil
+}
+
+func readPieces(dir string) ([]Lines[string], error) {
+	files, err := names(dir)
+	var parts []Lines[string]
+	for _, name := range files {
+		first, err := strconv.Atoi(strings.TrimSuffix(name, ".txt"))
+		if err != nil {
+			continue
+		}
+		data, err := os.ReadFile(filepath.Join(dir, name))
+		if err != nil && !errors.Is(err, fs.ErrNotExist) { // the recorder drops pieces as it goes
+			return nil, err
+		}
+		text := string(data)
+		parts = append(parts, Lines[string]{first, text[:strings.LastIndexByte(text, '\n')+1]})
+	}
+	slices.SortFunc(parts, func(a, b Lines[string]) int { return a.First - b.First })
+	return parts, err
+}
+
+// headAndTail joins the parts that follow on from line 1, and those that lead up to the end.
+func headAndTail(parts []Lines[string], limit int) (head, tail Lines[string]) {
+	var text strings.Builder
+	first, next := 1, 1
+	for _, part := range parts {
+		for ; part.First < next && part.Text != ""; part.First++ {
+			_, part.Text, _ = strings.Cut(part.Text, "\n")
+		}
+		if part.Text == "" {
+			continue
+		}
+		if part.First > next {
+			if first == 1 {
+				head.Text = text.String()
+			}
+			text.Reset()
+			first = part.First
+		}
+		text.WriteString(part.Text)
+		next = after(part)
+	}
+	head.First, tail = 1, Lines[string]{first, text.String()}
+	if first == 1 {
+		if len(tail.Text) <= limit {
+			return tail, Lines[string]{}
+		}
+		head.Text = tail.Text[:strings.LastIndexByte(tail.Text[:limit/2], '\n')+1]
+	}
+	return head, LastLines(tail, limit-len(head.Text))
+}
