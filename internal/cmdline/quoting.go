@@ -15,7 +15,7 @@ func (l *lexer) word(closer byte) Word {
 			}
 			b.literal(from, l.pos)
 		case (c == '<' || c == '>') && l.peek(1) == '(':
-			l.take(&b, 1)
+			l.take(&b)
 		case isBlank(c), c == closer, strings.IndexByte(";&|<>", c) >= 0:
 			return b.word(l.parent)
 		case c == ')' && (l.pos == start || !isNameByte(l.peek(1))):
@@ -36,15 +36,15 @@ func (l *lexer) word(closer byte) Word {
 		case c == '$' && l.peek(1) == '{':
 			l.parameter(&b)
 		default:
-			l.take(&b, 1)
+			l.take(&b)
 		}
 	}
 	return b.word(l.parent)
 }
 
-func (l *lexer) take(b *wordBuilder, n int) {
-	b.literal(l.pos, l.pos+n)
-	l.pos += n
+func (l *lexer) take(b *wordBuilder) {
+	b.literal(l.pos, l.pos+1)
+	l.pos++
 }
 
 // quoted reads a string, in which a backslash escapes only the given bytes.
@@ -61,12 +61,12 @@ func (l *lexer) quoted(b *wordBuilder, quote byte, escapable string) {
 			l.pos += 2
 		case expands && c == '\\' && l.continuation():
 		case expands && c == '$' && l.peek(1) == '(':
-			l.take(b, 1)
+			l.take(b)
 			l.substitution(b)
 		case expands && c == '`' && l.backtickCloses():
 			l.substitution(b)
 		default:
-			l.take(b, 1)
+			l.take(b)
 		}
 	}
 }
@@ -97,7 +97,7 @@ func (l *lexer) parameter(b *wordBuilder) {
 		if l.text[l.pos] == '(' {
 			l.substitution(b)
 		} else {
-			l.take(b, 1)
+			l.take(b)
 		}
 	}
 }

@@ -16,15 +16,18 @@ func (f *finder) throughColour(text string, find func(*finder, string)) {
 		return
 	}
 	var plain strings.Builder
+	plain.Grow(len(text))
 	var stretches []stretch
-	for start, end := 0, 0; start < len(text); start = codeEnd(text, end) {
-		for end = start; end < len(text) && codeEnd(text, end) == end; {
+	for start := 0; start < len(text); {
+		end := start
+		for end < len(text) && (text[end] != '\x1b' || codeEnd(text, end) == end) {
 			end++
 		}
 		if end > start {
 			stretches = append(stretches, stretch{plain.Len(), start, end})
 			plain.WriteString(text[start:end])
 		}
+		start = codeEnd(text, end)
 	}
 	n := len(f.spans)
 	find(f, plain.String())

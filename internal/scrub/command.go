@@ -18,6 +18,7 @@ func (f *finder) command(text string) {
 				f.texts(c)
 				arguments{f, c, always}.find()
 			}
+			f.unquotedRest(text)
 		}
 		f.pasted(text)
 		f.userPatterns(text)
@@ -32,10 +33,28 @@ func mayHoldSecret(text string) bool {
 	return len(labels)+len(tokens) > 0 || feeds || strings.ContainsAny(text, "@\n") || strings.Count(text, ":") == 4 || namesSecretArgument(text)
 }
 
+// unquotedRest extends a password that was typed without the quotes it needed,
+// and that the shell therefore cut in two at an operator.
+func (f *finder) unquotedRest(text string) {
+	for i := range f.spans {
+		s := &f.spans[i]
+		if s.kind != password.kind || !oneOf(at(text, s.end), "&;|<>") {
+			continue
+		}
+		rest := text[s.end:skip(upToReach(text, s.end), s.end, visible&^quote)]
+		rest = strings.TrimRight(rest, ";&|")
+		isShell := strings.ContainsAny(rest, "=/.") || words("&& ||").within(rest) || (upper|digit).count(rest) == 0
+		if !isShell && alnum.count(rest) >= 3 && oddness(rest) >= 45 {
+			s.end += len(rest)
+		}
+	}
+}
+
 // pasted masks a command that is nothing but a token.
 func (f *finder) pasted(text string) {
 	text = strings.TrimRight(text, " \r\n")
-	if len(text) >= 20 && (base64Byte | tokenByte).all(text) && isRandomMixed(text) && !strings.Contains(strings.TrimRight(text, "="), "=") {
+	isPassword := len(text) < 64 && isRandomMixed(text) && strings.ContainsAny(text[1:], "!@#%^&") && !strings.ContainsAny(text, `=/.'"`)
+	if isPassword || isLoneToken(text) {
 		f.add(text, 0, len(text), secret.kind)
 	}
 }
@@ -72,15 +91,21 @@ func (f *finder) assignment(w *cmdline.Word) bool {
 	l, rest := classify(text[:sep]), text[sep+1:]
 	// In a word that is quoted as a whole, a blank or "&" may start the next pair.
 	whole := w.QuoteAt(sep+1) || !strings.ContainsAny(rest, " \n&;,") || strings.Count(rest, "=") == 0 && !strings.Contains(rest, "\n")
-	if !whole || l.kind == "cookie" && strings.Contains(rest, "=") || l.kind == "code" || !l.accepts(rest) {
+	if !whole || l.kind == "cookie" && strings.Contains(rest, "=") || l.kind == "code" || l.level == never {
 		return false
 	}
-	if scheme, _, _ := strings.Cut(rest, " "); schemes.hasFold(scheme) || lower.count(text[:sep]) > 0 && !w.QuoteAt(sep+1) && strings.Contains(rest, " ") && !isWords(rest) {
+	if scheme, _, _ := strings.Cut(rest, " "); schemes.hasFold(scheme) || !w.QuoteAt(sep+1) && isPairAndMore(text, rest) {
 		return false
 	}
 	f.lines(text) // a vendor's name makes a better mask
-	f.add(text, sep+1, len(text), l.kind)
+	f.cover(text, sep+1, len(text), l)
 	return true
+}
+
+// isPairAndMore reports whether a word is a command or a sentence that only starts with name=value.
+func isPairAndMore(word, value string) bool {
+	_, more, found := strings.Cut(value, " ")
+	return found && (strings.Contains(" "+more, " -") || strings.ContainsAny(more, `/"'|`) || lower.has(word[0]) && !isWords(value))
 }
 
 // locate turns the spans found in w.Text, since there were n, into spans of the whole text.
@@ -108,7 +133,7 @@ func mayBeCommand(line string, labelled bool) bool {
 			break
 		}
 		i += n + 1
-		option = at(line, i-2) == ' ' && (letter|dash).has(at(line, i)) || quote.has(at(line, i-2)) && at(line, i) == '-'
+		option = at(line, i-2) == ' ' && (letter|dash).has(at(line, i)) || quote.has(at(line, i-2)) && (letter|dash).has(at(line, i))
 	}
 	if option {
 		return labelled || namesSecretArgument(line)
@@ -117,8 +142,25 @@ func mayBeCommand(line string, labelled bool) bool {
 	return prompt && (labelled || namesSecretArgument(line)) || labelled && strings.Contains(line, "echo ")
 }
 
+// withoutListSyntax turns ["mysql", "-pX"] into words, each byte in its place.
+func withoutListSyntax(line string) string {
+	plain := []byte(line)
+	for i, c := range plain {
+		beside := quote.has(at(line, i-1)) || quote.has(at(line, i+1))
+		if quote.has(c) || oneOf(c, ",[]()") && beside {
+			plain[i] = ' '
+		} else if oneOf(c, "&;|<>()") {
+			plain[i] = '!' // no shell read these
+		}
+	}
+	return string(plain)
+}
+
 // printedCommand reads a line of output, and each string in it, as commands.
 func (f *finder) printedCommand(line string, depth int) {
+	if words(`","- ','-`).within(line) || strings.Contains(line, `", "-`) || strings.Contains(line, `', '-`) {
+		line = withoutListSyntax(line)
+	}
 	for _, c := range cmdline.Parse(line) {
 		arguments{f, c, unlessName}.find()
 		if depth == 2 {

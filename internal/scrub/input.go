@@ -9,7 +9,7 @@ import (
 
 // Programs that read a password from standard input.
 var passwordReaders = &set{list: `passwd chpasswd smbpasswd vncpasswd kpasswd saslpasswd2 mkpasswd htpasswd kinit su cryptsetup argon2 sshpass
-	openconnect veracrypt secret-tool keepassxc-cli gocryptfs encfs wpa_passphrase pamtester systemd-creds`}
+	openconnect veracrypt secret-tool keepassxc-cli gocryptfs encfs wpa_passphrase pamtester systemd-creds convertto-securestring`}
 
 // reads returns what the standard input of c is known to be.
 func reads(c *cmdline.Command) label {
@@ -43,6 +43,8 @@ func reads(c *cmdline.Command) label {
 		return secret.atMost(unlessName)
 	case program == "base64" && !a.has("-d --decode"):
 		return secret.atMost(unlessName)
+	case program == "read":
+		return classify(c.Args[len(c.Args)-1].Text)
 	case program == "tee" && len(c.Args) > 1:
 		return fileLabel(c.Args[len(c.Args)-1].Text)
 	}
@@ -89,12 +91,41 @@ func (a arguments) input() {
 	}
 	if prints < 0 {
 		if len(a.Args) == 1 && a.Pipe != nil { // PowerShell and nushell pipe a bare string
-			a.inputLines(&a.Args[0], l.atMost(ifUnusual))
+			a.inputLines(&a.Args[0], l.atMost(unlessName))
 		}
 		return
 	}
-	for i := prints + 1; i < len(a.Args); i++ {
-		if text := a.Args[i].Text; !isOption(text) && !strings.Contains(text, "%s") {
+	a.printedArguments(prints, l)
+}
+
+// echoes reads a secret that is spelled out where a command or a file was
+// expected: --password-file <(echo X), TOKEN=$(echo X).
+func (a arguments) echoes() {
+	for i := range a.Words {
+		w := &a.Words[i]
+		start := strings.Index(w.Text, "echo ")
+		if start < 0 || strings.Trim(w.Text[strings.IndexByte(w.Text[:start], '=')+1:start], "<$(") != "" {
+			continue
+		}
+		name := w.Text[:start]
+		if !strings.Contains(name, "=") && i > 0 {
+			name = a.Words[i-1].Text
+		}
+		if mentionsSecret(name) && !w.Script {
+			n := len(a.spans)
+			if c := cmdline.Parse(w.Text[start:])[0]; c.Pipe == nil {
+				arguments{a.finder, c, a.trust}.printedArguments(0, password.atMost(unlessName))
+			}
+			a.shift(n, start)
+			a.locate(n, w)
+		}
+	}
+}
+
+// printedArguments masks what the echo or printf at Args[program] prints.
+func (a arguments) printedArguments(program int, l label) {
+	for i := program + 1; i < len(a.Args); i++ {
+		if text := a.Args[i].Text; !isOption(text) && (!strings.Contains(text, "%s") || a.Args[program].Text != "printf") {
 			a.inputLines(&a.Args[i], l)
 		}
 	}

@@ -1,6 +1,9 @@
 package scrub
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // A level says how much like a secret a value must look to be masked.
 type level uint8
@@ -36,14 +39,14 @@ var (
 		kind ttl length len size count limit expiry expires expiration at in age timeout lifetime duration ref arn version stdin fd env
 		var command cmd helper provider method mode policy prompt field header prefix suffix algorithm alg format enabled required
 		store ring server fingerprint thumbprint digest checksum sha etag commit sock socket location source label hint alias
-		usage pair chain domain issuer audience scope scopes accessor serial handle cert certificate pub public uid uuid guid`}
+		address contract usage pair chain domain issuer audience scope scopes accessor serial handle cert certificate pub public uid uuid guid`}
 	// Beginnings that turn any label into a switch or something public: --no-password, next_token.
 	harmlessQualifiers = &set{list: `no ask with without use using show hide skip prompt generate print has is need needs require allow enable
 		disable max min num next prev previous page pagination continuation starting sync resume cursor idempotency existing public pub
 		publishable unexpected invalid illegal bad unknown cancellation cancel eos bos pad unk sep cls stop change forgot reset check`}
 	// Beginnings that make a key a secret, whatever its value looks like.
 	secretKeyQualifiers = &set{list: `api secret private priv access auth master encryption encrypt decryption crypt enc license licence app
-		application account shared preshared admin subscription service unseal recovery hmac jwt aes wep wpa root consumer functions pragma`}
+		application account shared preshared admin subscription service unseal recovery hmac jwt aes wep wpa root consumer functions pragma server`}
 	// Beginnings that make a key an index or an id.
 	plainKeyQualifiers = &set{list: `sort partition socket foreign cache hash range row object routing group lookup index unique dedup
 		dedupe host site hot mon tur don hoc jockey short shard map kms gpg pgp recv sign signer project issue lock message record
@@ -81,19 +84,27 @@ func describes(name string) bool {
 	return len(parts) > 0 && describingWords.has(parts[len(parts)-1])
 }
 
+var secretWords = &set{list: "key apikey token secret password pass passphrase auth credential credentials login"}
+
+// mentionsSecret reports whether any word of name is about secrets.
+func mentionsSecret(name string) bool {
+	var room [8]string
+	return slices.ContainsFunc(nameParts(name, room[:0]), secretWords.has)
+}
+
 // classify reads a name from its end, where the noun is.
 func classify(name string) label {
 	var room [8]string
 	parts := nameParts(name, room[:0])
 	shouted := lower.count(name) == 0
 	limit := always
-	for i := len(parts) - 1; i >= 0; i-- {
-		word, qualifier := parts[i], ""
+	for i, word := range slices.Backward(parts) {
+		qualifier := ""
 		if i > 0 {
 			qualifier = parts[i-1]
 		}
 		if l, known := classifyWord(word, qualifier, shouted); known {
-			if limit < always && l.level <= ifRandom || i > 0 && switchWords.has(parts[0]) && !shouted {
+			if limit < always && l.level <= ifRandom || i > 0 && !shouted && isSwitch(parts[0], l) {
 				return label{}
 			}
 			return l.atMost(limit)
@@ -102,7 +113,7 @@ func classify(name string) label {
 		case word == "id" && qualifier == "secret": // Vault's is a secret; others' is a name
 			return secret.atMost(ifRandom)
 		case word == "id" && (qualifier == "session" || qualifier == "sess"):
-			return label{ifRandom, "session"}
+			return session(shouted)
 		case neutralWords.has(word):
 		case limit == always && describingWords.has(word):
 			return label{}
@@ -113,7 +124,10 @@ func classify(name string) label {
 	return label{}
 }
 
-var switchWords = &set{list: "no ask skip disable"}
+// isSwitch reports whether a name starts with a verb: --no-password, --export-secret-key.
+func isSwitch(first string, l label) bool {
+	return words("no ask skip disable").has(first) || l.kind == "key" && words("export import delete list edit").has(first)
+}
 
 // nouns are the endings of a word that make it a label; the longer come first.
 var nouns = []struct {
@@ -141,16 +155,23 @@ func classifyWord(word, qualifier string, shouted bool) (l label, known bool) {
 	case "mnemonic", "rocommunity", "rwcommunity":
 		return password.atMost(unlessName), true
 	case "phrase", "code", "codes":
-		if words("pass seed recovery backup secret access auth authorization activation mfa").has(qualifier) {
+		if words("recovery backup scratch").has(qualifier) {
+			return label{unlessName, "recovery_code"}, true
+		}
+		if words("pass seed secret access auth authorization activation mfa").has(qualifier) {
 			return secret.atMost(unlessName), true
 		}
 		return label{ifRandom, "code"}, word == "code" && qualifier == ""
-	case "bearer", "jwt", "pat", "cred", "creds", "passwords", "secrets", "tokens":
+	case "cred", "creds":
+		return label{ifUnusual, "credential"}, true
+	case "material":
+		return label{always, "key"}, qualifier == "key"
+	case "bearer", "jwt", "pat", "passwords", "secrets", "tokens":
 		return token.atMost(ifUnusual), true
 	case "keys":
 		return label{ifRandom, "key"}, secretKeyQualifiers.has(qualifier)
 	case "session", "sess", "sid", "appid":
-		return label{ifRandom, "session"}, true
+		return session(shouted && word == "session"), true
 	case "sig", "signature", "hmac", "salt", "seed", "license", "licence", "encrypt", "oauth":
 		return label{ifRandom, "secret"}, true
 	}
@@ -188,6 +209,14 @@ func qualify(l label, noun, qualifier string, shouted bool) label {
 		return l.raised()
 	}
 	return l
+}
+
+// session returns the label of a session. Terminals and shells keep theirs in variables.
+func session(variable bool) label {
+	if variable {
+		return label{ifRandom, "session_key"}
+	}
+	return label{ifRandom, "session"}
 }
 
 func (l label) raised() label { return label{max(l.level, unlessName), l.kind} }

@@ -1,18 +1,18 @@
 package scrub
 
 import (
+	"slices"
 	"strings"
 	"sync"
 )
 
-// stems are the parts of words that may make a label, and minToken is the
-// length from which a run of characters may be a token. A line with neither,
-// and with no option or "@", is not read further.
-const (
-	stems words = `pass pwd psw psk pin otp secr secures token key auth cred cookie sess sig bearer jwt hmac salt seed
-		mnemonic community identified login hook sensitive code sid licen connect( connection( encryp appid pdo( ssword rtmp`
-	minToken = 16
-)
+// stems are the parts of words that may make a label. Those that begin with
+// the same three letters must be neighbours.
+const stems words = `pass pwd psw psk pin otp secr secures token key auth cred cookie sess sig bearer jwt hmac salt seed
+		mnemonic community identified login hook sensitive code sid licen connect( connection( encryp appid pdo( fernet( ssword rtmp`
+
+// minToken is the length from which a run of characters may be a token.
+const minToken = 16
 
 // A stemIndex finds stems by their first three letters, five bits each.
 type stemIndex struct {
@@ -24,8 +24,8 @@ func gram(s string) int { return int(s[0]&31)<<10 | int(s[1]&31)<<5 | int(s[2]&3
 
 var indexOfStems = sync.OnceValue(func() *stemIndex {
 	x := &stemIndex{stems: append(strings.Fields(string(stems)), "_pw", "-pw", ".pw", " pw", "tpw", "dpw", "npw", "_pat")}
-	for i := len(x.stems) - 1; i >= 0; i-- {
-		x.first[gram(x.stems[i])] = uint8(i + 1)
+	for i, stem := range slices.Backward(x.stems) {
+		x.first[gram(stem)] = uint8(i + 1)
 	}
 	return x
 })
@@ -59,12 +59,6 @@ func scan(line string, labels, tokens []int) ([]int, []int) {
 		}
 	}
 	return labels, tokens
-}
-
-func hasStem(text string) bool {
-	var room [4]int
-	labels, _ := scan(text, room[:0], nil)
-	return len(labels) > 0
 }
 
 // isInsideWord reports whether a word goes on at i: "pin" is a label, "ping" is not.

@@ -54,11 +54,8 @@ func (p *pair) opens(rest string) {
 func (p *pair) announce() {
 	left := strings.ToLower(strings.TrimRight(before(p.line, p.start), "\\\"' "))
 	left = strings.TrimRight(left[:skipBack(left, len(left), alnum|underscore|dash|slash)], "\\\"' ")
-	if !oneOf(at(left, len(left)-1), ":=>") {
-		return
-	}
 	field := strings.TrimRight(left, "\\\"' :=>")
-	if strings.HasSuffix(field, "name") || strings.HasSuffix(field, "key") {
+	if field != left && (strings.HasSuffix(field, "name") || strings.HasSuffix(field, "key")) || left == "" && strings.HasPrefix(p.line, `variable "`) {
 		p.memory.named = expectation{p.label, 3}
 		p.namedValue(p.line, p.end)
 	}
@@ -78,7 +75,7 @@ func (f *finder) namedValue(line string, i int) {
 		}
 		switch {
 		case !oneOf(at(near, sep), ":=>"), at(near, start-1) == '/':
-		case words("value parametervalue string").hasFold(word) && (word != "string" || at(near, sep) == '>'):
+		case words("value parametervalue default string").hasFold(word) && (word != "string" || at(near, sep) == '>'):
 			p := pair{f, line, word, start, i, l}
 			if near[sep] == '>' {
 				p.element(sep + 1)
@@ -138,13 +135,18 @@ func (f *finder) loneValue(line string) {
 		return
 	}
 	end := max(start, len(strings.TrimRight(line, " \t\"'`,;")))
-	switch text := line[start:end]; {
+	text := line[start:end]
+	// An indented word is a value, unless it looks like a line of code.
+	setApart := start > 0 && strings.Count(text, " ") != 2 && !strings.HasSuffix(line, ",")
+	switch {
 	case text == "":
 	case withoutMasks(text) == "":
 		*expected = expectation{expected.atMost(ifUnusual), 1} // a list may go on
+	case expected.kind == "recovery_code" && len(text) >= 8 && (alnum | dash).all(text) && (digit.count(text) > 0 || oddness(text) >= 45):
+		f.add(line, start, end, expected.kind)
 	case expected.kind == "password" && isHex(text) && len(text) != 32, isCode(text), strings.ContainsAny(strings.TrimRight(text, "="), "=:"):
 		expected.lines = 0
-	case expected.atMost(ifUnusual).accepts(text), start > 0 && strings.Count(text, " ") != 2 && !strings.HasSuffix(line, ",") && expected.atMost(unlessName).accepts(text):
+	case expected.atMost(ifUnusual).accepts(text), setApart && expected.atMost(unlessName).accepts(text):
 		f.add(line, start, end, expected.kind)
 	default:
 		expected.lines = min(expected.lines, strings.Count(text, " ")) // only a sentence may come between

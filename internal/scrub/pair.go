@@ -35,8 +35,8 @@ func (p *pair) find() {
 		return
 	}
 	p.label = classify(p.name)
-	if word := p.wordBefore(); p.level > never && letter.all(p.name) && word != "" { // "API key", "public key"
-		if both := classify(strings.ToLower(word + " " + p.name)); p.kind == "key" || p.kind == "code" || both.level == never {
+	if word := p.wordBefore(); (p.level > never || strings.EqualFold(p.name, "codes")) && letter.all(p.name) && word != "" { // "API key", "public key"
+		if both := classify(strings.ToLower(word + " " + p.name)); p.kind == "key" || p.kind == "code" || p.level == never || both.level == never {
 			p.label = both
 		}
 	}
@@ -59,18 +59,30 @@ func (p *pair) find() {
 		p.assigned(sep+2, true)
 	case strings.HasPrefix(rest, "=="): // HTTPie's query parameters
 		p.assigned(sep+2, false)
+	case at(rest, 0) != '=' && words("sig signature").hasFold(p.name[skipBack(p.name, len(p.name), letter):]):
+		// A signature is only a credential in a signed URL.
 	case at(rest, 0) == '=':
 		p.assigned(sep+1, sep > i)
 	case at(rest, 0) == ':':
 		p.colon(sep+1, closed)
+	case at(rest, 0) == '|' && sep == p.end && p.start == 0 && !p.inShell: // a row from sqlite3
+		p.mask(p.atMost(unlessName), sep+1, false)
 	case at(rest, 0) == '>' && sep == i && !closed:
 		p.element(sep + 1)
 	case at(rest, 0) == '(' && sep == p.end:
 		p.call(sep, p.label)
 	case at(rest, 0) == ',' && closed && (p.isFirstArgument() || strings.HasPrefix(p.name, "--")) && len(rest) > 2:
-		p.mask(p.atMost(unlessName), skip(line, sep+1, blank), true)
+		if lower.count(p.name) > 0 { // the next argument may be a rule or a caption
+			p.label = p.atMost(unlessName)
+		}
+		p.mask(p.label, skip(line, sep+1, blank), true)
 	case len(rest) < 2 && strings.HasPrefix(p.name, "--") && p.startsLine(): // a list of arguments
 		p.await(p.label)
+	case hasPrefixFold(rest, "%3D") && sep == p.end: // a URL inside a URL
+		p.maskValue(p.atMost(ifUnusual), value{start: sep + 3, end: skip(line, sep+3, nameByte)})
+	case at(rest, 0) == '/' && sep == p.end && at(line, p.start-1) == '/' && p.level == always && p.inURL():
+		p.secretPath(sep, p.kind, isRandomMixed)
+	case p.tagged(i):
 	default:
 		p.announce()
 		p.phrase(i)
@@ -105,14 +117,19 @@ func (p *pair) colon(i int, closed bool) {
 		}
 		return
 	}
+	if strings.HasPrefix(line[i:], "** ") { // Markdown
+		i += 2
+	}
 	if p.name == "PASS" || at(line, p.start-1) == '/' && !closed && !blank.has(at(line, i)) { // a test's result; image:tag
 		return
 	}
 	if typeEnd := skip(line, skip(line, i, blank), letter|other); typeEnd > i+1 && strings.HasPrefix(line[typeEnd:], " = ") {
 		i = typeEnd + 2
 	}
-	if !blank.has(at(line, i)) && !closed && !quote.has(at(line, i)) && !strings.Contains(p.name, "-") {
-		if !p.inShell && (p.level > ifRandom || isRandomMixed(readValue(line, i).in(line))) {
+	if !blank.has(at(line, i)) && !closed && !quote.has(at(line, i)) && !hasPrefixFold(p.name, "x-") {
+		text := readValue(line, i).in(line)
+		isTag := isHex(text) && (len(text) <= 12 || len(text) == 40) && strings.Contains(p.name, "-")
+		if !p.inShell && !isTag && (p.level > ifRandom || isRandomMixed(text)) {
 			p.mask(p.atMost(unlessName), i, false)
 		}
 		return
@@ -141,6 +158,9 @@ func (p *pair) assigned(i int, spaced bool) {
 			return // the quote closes "NAME="
 		}
 		p.mask(p.label, i, false)
+		if n := strings.Index(line[i:], `" -> "`); n >= 0 { // the new value in a plan
+			p.mask(p.label, i+n+len(`" -> `), true)
+		}
 	case spaced:
 		p.setting(i)
 	case !p.inShell:
@@ -188,7 +208,7 @@ func (p *pair) setting(i int) {
 		return
 	case letter.all(text) && isWords(line[i:]) && isPlainPassword(line[i:]) && (strings.Count(line[i:], " ") > 2 || strings.Contains(p.name, "phrase")):
 		v.end = len(strings.TrimRight(line, " "))
-	case oneOf(at(rest, 0), ",;)}") && nameByte.all(text) && digit.count(text) > 0 && classify(text).level > never:
+	case oneOf(at(rest, 0), ",;)}") && nameByte.all(text) && digit.count(text) > 0 && !isRandom(text) && classify(text).level > never:
 		return // password: password2,
 	case rest != "" && rest[0] != '#', !p.startsLine() && p.kind != "password":
 		l = l.atMost(unlessName)
@@ -209,68 +229,4 @@ func (p *pair) fallback(i int) {
 			p.mask(p.atMost(unlessName), j+len(operator), true)
 		}
 	}
-}
-
-// element reads <name>value</name>.
-func (p *pair) element(i int) {
-	line := upToReach(p.line, i)
-	if open := skipBack(line, p.start, letter|other); !strings.Contains(line[open:p.start], "<") {
-		return
-	}
-	if strings.HasPrefix(line[i:], "<![CDATA[") {
-		i += len("<![CDATA[")
-		p.maskValue(p.label, value{start: i, end: i + max(strings.Index(line[i:], "]]>"), 0)})
-	} else if n := strings.Index(line[i:], "</"); n >= 0 && hasPrefixFold(line[i+n+2:], p.name) {
-		p.maskValue(p.label, value{i, i + n, true})
-	} else if !blank.has(at(line, i)) || i == len(line) {
-		p.await(p.label)
-		p.maskValue(p.atMost(ifRandom), value{start: i, end: bareEnd(line, i)})
-	}
-}
-
-// mask masks the value at i if l accepts it.
-func (p *pair) mask(l label, i int, onlyQuoted bool) bool {
-	line := upToReach(p.line, i)
-	v := readValue(line, i)
-	if onlyQuoted && v.start == i {
-		return false
-	}
-	if text := v.in(line); v.start > i {
-		if line[i] == '`' && (p.inShell || strings.Contains(text, " ")) {
-			return false // a substitution
-		}
-		if !v.quoted && len(line) < len(p.line) {
-			v.end = len(line) // the quote closes out of reach
-			if first := line[v.start:skip(line, v.start, visible)]; l.atMost(ifUnusual).accepts(first) {
-				whole := readValue(p.line, i)
-				p.add(p.line, whole.start, whole.end, l.kind)
-				return true
-			}
-			return false
-		}
-		if !v.quoted {
-			l = l.atMost(unlessName)
-		}
-		if isBetweenStrings(text) || isSentence(text) && !(lower.count(p.name) == 0 && at(line, p.end) == '=') && !isPlainPassword(text) ||
-			strings.EqualFold(text, p.name) || isName(text) && classify(text).level > ifRandom && !strings.Contains(text, "-") {
-			return false
-		}
-	}
-	return p.maskValue(l, v)
-}
-
-// isBetweenStrings reports whether s is the code in "name=" + s + "...".
-func isBetweenStrings(s string) bool {
-	return oneOf(at(s, 0), " ),;]}") || oneOf(at(s, 0), "+.") && (s[len(s)-1] == s[0] || strings.ContainsAny(s, " ),"))
-}
-
-func (p *pair) maskValue(l label, v value) bool {
-	if v.start >= v.end || !l.accepts(v.in(p.line)) {
-		return false
-	}
-	if !v.quoted && v.end-v.start > reach/2 {
-		v.end = max(v.end, bareEnd(p.line, v.start))
-	}
-	p.add(p.line, v.start, v.end, l.kind)
-	return true
 }

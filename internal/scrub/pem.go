@@ -26,6 +26,9 @@ func (f *finder) privateKey(line string) bool {
 	if strings.HasPrefix(line, "Private-Lines: ") { // PuTTY
 		*state = atPrivatePEM
 	}
+	if strings.HasPrefix(line, "Public-Lines: ") {
+		*state = inPublicPEM
+	}
 	// The end of a key, printed without its first line, has this width.
 	if (len(line) == 64 || len(line) == 70) && base64Byte.all(line) && isRandomMixed(line) {
 		f.add(line, 0, len(line), privateKeyKind)
@@ -33,11 +36,14 @@ func (f *finder) privateKey(line string) bool {
 		*state = inPrivatePEM
 	}
 	for i := 0; ; {
-		n := strings.Index(line[i:], "--BEGIN ")
+		n := strings.Index(line[i:], "BEGIN ")
 		if n < 0 {
 			return false
 		}
-		start := i + n + len("--BEGIN ")
+		start := i + n + len("BEGIN ")
+		if i = start; !strings.HasSuffix(strings.TrimSuffix(line[:start-len("BEGIN ")], " "), "--") {
+			continue
+		}
 		i = skip(line, start, alnum|blank)
 		title := line[start:i]
 		if i = skip(line, i, dash); strings.Contains(title, "PRIVATE") || strings.Contains(title, "Static key") {
@@ -86,6 +92,7 @@ func (f *finder) inlineKey(line string, i int) int {
 func (f *finder) pemBody(line string) bool {
 	state := &f.memory.pem
 	closing := strings.Index(line, "---END ")
+	closing = max(closing, strings.Index(line, "--- END "))
 	if closing >= 0 {
 		line = strings.TrimRight(line[:closing], "-")
 	}

@@ -40,22 +40,50 @@ func namesSecretArgument(text string) bool {
 		start := i
 		i = skip(text, i, nameByte)
 		word := text[start:i]
-		if len(word) == 2 && word[0] == '-' && oneOf(word[1], "pPwkuU") || word == "p" && at(text, start-1) == '/' {
-			next := skip(text, i+1, quote)
-			value := text[min(next, len(text)):min(skip(upToReach(text, next), next, visible&^quote), len(text))]
-			if strings.Contains(value, ":") || isUnusual(value) || len(value) >= 6 && alnum.all(value) || next > i+1 {
+		if oftenPrecedesPassword(word) || word == "p" && at(text, start-1) == '/' {
+			next := min(skip(text, i+1, quote), len(text))
+			value := text[next:skip(upToReach(text, next), next, visible&^quote)]
+			quoted := next > i+1 || quote.has(at(text, i))
+			if quoted || strings.Contains(value, ":") || isUnusual(value) || len(value) >= 6 && alnum.all(value) {
 				return true
 			}
 		} else if len(word) < 28 && word[0] != '-' {
 			for _, p := range table[cmdline.ProgramName(word)] {
-				first, _, _ := strings.Cut(p.after[1:], " ")
-				if rest := upToReach(text, i); first == "" || len(rest) < len(text) || first[0] == '-' || words(strings.ToLower(rest[i:])).has(first) {
+				if p.mayApply(text[i:]) {
 					return true
 				}
 			}
 		}
 	}
 	return false
+}
+
+func oftenPrecedesPassword(word string) bool {
+	if len(word) == 2 {
+		return word[0] == '-' && oneOf(word[1], "pPwWkuU")
+	}
+	return strings.HasPrefix(word, "--") && words("user basic digest").within(word)
+}
+
+// mayApply reports whether the text after the program's name has the subcommand that p needs.
+func (p *program) mayApply(rest string) bool {
+	first, _, _ := strings.Cut(p.after[1:], " ")
+	return first == "" || first[0] == '-' || len(rest) > reach || strings.Contains(strings.ToLower(rest), first)
+}
+
+// knownPrograms looks for programs of the table anywhere in the command, since
+// docker exec, find -exec and alias db=mysql all put them late.
+func (a arguments) knownPrograms() {
+	budget := 32 // each one reads the rest of the command
+	for i := range a.Words {
+		text := a.Words[i].Text
+		for _, p := range programs()[cmdline.ProgramName(text[strings.IndexByte(text, '=')+1:])] {
+			if budget--; budget < 0 {
+				return
+			}
+			a.known(p, a.Words[i+1:])
+		}
+	}
 }
 
 // known reads the arguments of a program in the table.
@@ -129,7 +157,7 @@ func isPort(s string) bool {
 func (a arguments) knownOperand(place string, args []cmdline.Word, l label) {
 	var operands []*cmdline.Word
 	for i := range args {
-		if text := args[i].Text; !isOption(text) && !(at(text, 0) == '/' && lower.all(text[1:skip(text, 1, letter)]) && len(text) < 16 && !strings.Contains(text[1:], "/")) {
+		if text := args[i].Text; !isOption(text) && !isWindowsOption(text) {
 			operands = append(operands, &args[i])
 		}
 	}
@@ -158,9 +186,7 @@ func (a arguments) knownOperand(place string, args []cmdline.Word, l label) {
 	if end < 0 {
 		end = skip(w.Text, start, visible)
 	}
-	if start > 1 && start < end && alnum.has(w.Text[0]) && alnum.has(w.Text[start-2]) && l.accepts(w.Text[start:end]) {
-		n := len(a.spans)
-		a.add(w.Text, start, end, l.kind)
-		a.locate(n, w)
+	if start > 1 && start < end && alnum.has(w.Text[0]) && alnum.has(w.Text[start-2]) {
+		a.maskPart(w, start, end, l)
 	}
 }

@@ -15,7 +15,7 @@ import (
 
 // revision is a digest of the built-in rules and the rule library.
 // TestRevision gives the new value when either changes.
-const revision = "ef0833258ce097d1"
+const revision = "8a573cdd48841ac4"
 
 // Text is text that has been scrubbed. The zero value is empty.
 type Text struct{ s string }

@@ -33,7 +33,7 @@ func oddness(s string) int {
 // isWordy reports whether a run is only words and short numbers, as most long names are.
 func isWordy(run string) bool {
 	digits := digit.count(run)
-	if digits >= 12 && len(run) >= 24 {
+	if digits >= 12 && len(run) >= 24 || len(run) >= 20 && (upper|digit).all(run) {
 		return false
 	}
 	score := oddness(run)
@@ -50,10 +50,20 @@ func isRandomMixed(s string) bool {
 	return lower.count(s) > 1 && upper.count(s) > 1 && !isHex(s) && isRandom(s) && !isFile(s)
 }
 
+// isLoneToken reports whether s is a generated token and nothing else.
+func isLoneToken(s string) bool {
+	return len(s) >= 20 && (base64Byte | tokenByte).all(s) && isRandomMixed(s) && !isPair(s) && !isPath(s)
+}
+
+// isPair reports whether s has an "=" that is not the padding of base64.
+func isPair(s string) bool { return strings.Contains(strings.TrimRight(s, "="), "=") }
+
 // isHex also accepts the dashes of a UUID.
 func isHex(s string) bool {
 	return strings.Trim(strings.TrimPrefix(s, "0x"), "0123456789abcdefABCDEF-") == "" && letter.count(s) > 0
 }
+
+func isUUID(s string) bool { return len(s) == 36 && strings.Count(s, "-") == 4 && isHex(s) }
 
 // isUnusual reports whether s looks like a password, and not like a word, a
 // name, a number or a file: "hunter2" does, "web-2" and "v1.2" do not.
@@ -61,7 +71,8 @@ func isUnusual(s string) bool {
 	if len(s) < 6 || !visible.all(s) || isPath(s) || isFile(s) || isAddress(s) {
 		return false
 	}
-	if isRandom(s) || len(s) >= 12 && upper.count(s) > 1 && oddness(s) >= 40 {
+	symbols := strings.ContainsAny(s[1:len(s)-1], "!#&;?^@") && !strings.ContainsAny(s, `=/"'`)
+	if isRandom(s) || len(s) >= 12 && (symbols && (upper|digit).count(s) > 1 || upper.count(s) > 1 && oddness(s) >= 40) {
 		return true
 	}
 	if letter.count(s) < 4 || isName(s) || strings.ContainsAny(s, `/\:,=|[]{}()<>"'`) || technicalWords.hasFold(s) {
@@ -139,10 +150,12 @@ func isProse(word string) bool {
 
 // isSentence reports whether s is prose and not a passphrase.
 func isSentence(s string) bool {
+	all, prose := 0, 0
 	for word := range strings.FieldsSeq(s) {
-		if word != s && (isProse(word) || classify(word).level > ifRandom) {
-			return true
+		all++
+		if isProse(word) || classify(word).level > ifRandom {
+			prose++
 		}
 	}
-	return false
+	return all > 1 && 3*prose >= all
 }

@@ -58,6 +58,9 @@ func (f *finder) tableHeader(line string) {
 		}
 		if l := classify(strings.ToLower(heading)); l.level > ifRandom || l.kind == "key" {
 			t.labels[i], labelled = l.atMost(unlessName), true
+			if strings.EqualFold(heading, "secret") { // often the name of one
+				t.labels[i].level = ifRandom
+			}
 		}
 		t.columns++
 	}

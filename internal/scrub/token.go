@@ -25,8 +25,9 @@ func (f *finder) unlabelledTokens(line string, tokens []int) {
 				f.add(line, start, skip(line, end, base64Byte), privateKeyKind)
 				return
 			}
-		case isPrefixedToken(run) && !oneOf(at(line, start-1), "/.") && !(at(line, end) == '.' && isFile(line[end:skip(line, end+1, alnum)])):
-			if name := strings.TrimRight(before(line, start), `"' :=`); !describes(name[skipBack(name, len(name), nameByte):]) || strings.HasPrefix(run, "sk") {
+		case isPrefixedToken(run) && !oneOf(at(line, start-1), "/.") && (at(line, end) != '.' || !isFile(line[end:skip(line, end+1, alnum)])):
+			name := strings.TrimRight(before(line, start), `"' :=`)
+			if !describes(name[skipBack(name, len(name), nameByte):]) || strings.HasPrefix(run, "sk") {
 				f.add(line, start, end, token.kind)
 			}
 		case at(line, end) == '.' && oneOf(run[0], "MNO") && len(run) >= 23 && len(run) <= 28: // Discord's three parts
@@ -57,7 +58,7 @@ func (f *finder) awsSecret(line string, tokens []int) {
 // isPrefixedToken reports whether run is a short prefix and a random body: acme_live_...
 func isPrefixedToken(run string) bool {
 	secret, body := false, 0
-	for parts := 0; parts < 4; parts++ {
+	for range 4 {
 		end := skip(run, body, alnum)
 		part := run[body:end]
 		if !oneOf(at(run, end), "_-") || part == "" || len(part) > 12 || lower.count(part) > 0 && upper.count(part) > 0 {

@@ -98,9 +98,14 @@ func (f *finder) bareUserInfo(line string, start int) {
 	}
 }
 
+func (p *pair) inURL() bool {
+	left := before(p.line, p.start)
+	return strings.Contains(left[skipBack(left, len(left), visible):], "://")
+}
+
 // secretPath masks the random parts of the path at i, for URLs that are
 // credentials in themselves. Of several UUIDs only the last is a secret.
-func (p *pair) secretPath(i int, kind string) {
+func (p *pair) secretPath(i int, kind string, isSecret func(string) bool) {
 	line := upToReach(p.line, i)
 	var last value
 	for at(line, i) == '/' {
@@ -109,8 +114,8 @@ func (p *pair) secretPath(i int, kind string) {
 			end = skip(line, end+1, tokenByte)
 		}
 		part := line[i+1 : end]
-		if isRandom(part) && !isName(part) && !isFile(part) && !isPlaceholder(part) {
-			if last.end > 0 && !strings.Contains(last.in(line), "-") {
+		if isSecret(part) && !isName(part) && !isFile(part) && !isPlaceholder(part) {
+			if last.end > 0 && !isUUID(last.in(line)) {
 				p.add(p.line, last.start, last.end, kind)
 			}
 			last = value{start: i + 1, end: end}

@@ -2,145 +2,6 @@ package scrub
 
 import "strings"
 
-// accepts reports whether value is a secret, given its label.
-func (l label) accepts(value string) bool {
-	if l.level == never {
-		return false
-	}
-	if rest := withoutMasks(value); rest != value {
-		return isRandom(rest)
-	}
-	if isPlaceholder(value) || isReference(value) || isPath(value) || isFile(value) || isPublic(value) {
-		return false
-	}
-	if isAddress(value) && (l.level < always || strings.Contains(value, "://")) {
-		return false
-	}
-	if digit.all(value) {
-		shortest := 8
-		if l.kind == "pin" || l.level == always && l.kind == "password" {
-			shortest = 4
-		} else if l.kind == "password" || l.kind == "secret" || l.level == always {
-			shortest = 6
-		}
-		return l.level >= unlessName && len(value) >= shortest
-	}
-	switch {
-	case l.kind == "session" && isHex(value) && strings.Contains(value, "-"):
-		return false // a UUID names a session far more often than it opens one
-	case l.kind == "key" && l.level < always && isHex(value) && lower.count(value) == 0 && (len(value) == 16 || len(value) == 40):
-		return false // the id or fingerprint of an OpenPGP key
-	case words("PASSWORD PASS SECRET TOKEN KEY").has(value), l.kind == "key" && words("password token").has(value):
-		return false
-	case l.level == always:
-		return true
-	case l.level == ifRandom:
-		return isRandom(value) && !isName(value) && !strings.ContainsAny(value, ",()") && (base64Byte.all(value) || !isKeyPath(value))
-	}
-	return isUnusual(value) || l.level == unlessName && isPlainPassword(value)
-}
-
-// isKeyPath reports whether a key names something, as "users/42" or "job:42" do.
-func isKeyPath(value string) bool {
-	head := skip(value, skip(value, 0, upper), lower|dash|underscore)
-	return head >= 3 && oneOf(at(value, head), "/:") || head > 6 && strings.Count(value[:head], "-") > 0 && oddness(value[:head]) < 30
-}
-
-// isPlainPassword reports whether s is a long word or a few words, and not prose.
-func isPlainPassword(s string) bool {
-	if n := strings.Count(s, " "); n > 0 {
-		return n >= 2 && (lower | blank).all(s[1:]) && s[0] != ' ' && (n == 11 || n == 23 || !isSentence(s)) // wallets use 12 or 24 words
-	}
-	return len(s) >= 10 && lower.all(s) && !isProse(s) && classify(s).level == never
-}
-
-var placeholders = &set{list: `true false yes no on off none null nil undefined empty unset required optional hidden redacted masked
-	sensitive filtered removed omitted enabled disabled auto default string str text int integer number bool boolean any object bytes
-	todo tbd n/a stdin prompt ask env file include omit same-origin read write clear bearer basic`}
-
-// isPlaceholder reports whether s stands in for a secret: <token>, YOUR_KEY, ****.
-func isPlaceholder(s string) bool {
-	if alnum.count(s) == 0 || len(s) < 3 || placeholders.hasFold(s) || strings.Trim(s, "xX*.-_ ") == "" {
-		return true
-	}
-	if first, last := s[0], s[len(s)-1]; oneOf(first, "<[({") && (oneOf(last, ">])}") || !isUnusual(s[1:]) && !isRandom(s)) {
-		return true
-	}
-	if strings.Count(s, ".") == 2 && strings.Trim(s, "0123456789.^~v") == "" || words(`.* .+ [^ \( (. \S \w`).has(s[:2]) {
-		return true // a version or a pattern
-	}
-	if len(s) < 14 && strings.HasPrefix(strings.TrimPrefix(s, "-"), "0x") || len(s) == 7 && s[0] == '#' && isHex(s[1:]) {
-		return true // a constant or a colour
-	}
-	if len(s) > 64 {
-		return false
-	}
-	folded := strings.ToLower(s)
-	if words("xxxxx **** ... … •••").within(folded) {
-		return true
-	}
-	joined := digit.count(s) == 0 && !letter.all(s) && oddness(s) < 35
-	return joined && (words("your redacted placeholder replace insert").within(folded) || strings.HasSuffix(folded, "here"))
-}
-
-// isReference reports whether s fetches a secret and does not hold one.
-func isReference(s string) bool {
-	switch {
-	case strings.HasPrefix(s, "${") && strings.Contains(s, "}"), words("$( ${ {{ #{ <%").within(s[:2]), s[0] == '`':
-		return true
-	case s[0] == '$' && digit.has(s[1]):
-		return len(s) < 4
-	case s[0] == '$' && (letter | underscore).has(s[1]):
-		name := s[1:skip(s, 1, alnum|underscore)]
-		return lower.count(name) == 0 && len(name) < 12 || oddness(name) < 45 || len(name) < 6
-	case s[0] == '%':
-		return s[len(s)-1] == '%' || len(s) < 6 || s[1] == '('
-	case s[0] == '@':
-		return isPath(s[1:]) || isName(s[1:]) || lower.all(s[1:])
-	case s[0] == '\\' && s[1] == '$':
-		return len(s) < 4 || isReference(s[1:])
-	}
-	if i := strings.IndexByte(s, '$'); i > 0 && !isRandom(s[:i]) {
-		rest := s[i+1:]
-		if at(rest, 0) == '{' || at(rest, 0) == '(' || !alnum.has(s[i-1]) && len(rest) > 2 && (upper|underscore).all(rest) {
-			return true
-		}
-	}
-	scheme, _, found := strings.Cut(s, ":")
-	return found && words("env file fd arn op vault ssm keyring secretref ref secret projects pkcs11").hasFold(scheme) ||
-		words("id type source src env").has(s[:max(strings.IndexByte(s, '='), 0)])
-}
-
-// isPublic reports whether s is a digest or a public key by its own account.
-func isPublic(s string) bool {
-	for _, prefix := range []string{"sha256:", "sha256-", "sha512-", "ssh-", "ecdsa-", "age1", "pk_", "AAAAB3Nza", "AAAAC3Nza", "-----"} {
-		if hasPrefixFold(s, prefix) {
-			return true
-		}
-	}
-	return false
-}
-
-// isCode reports whether an unquoted value is an expression of a program.
-func isCode(s string) bool {
-	s = strings.TrimLeft(s, "&*!")
-	head := s[:skip(s, 0, alnum|underscore|dot)]
-	switch rest := s[len(head):]; {
-	case head == "" || digit.has(head[0]) || isRandomMixed(s) && oddness(s) >= 50:
-		return false
-	case technicalWords.has(s):
-		return true
-	case rest != "":
-		opens := oneOf(rest[0], "([{<") || strings.HasPrefix(rest, "::") || strings.HasPrefix(rest, "->") || strings.HasPrefix(rest, "?.")
-		return opens && (len(head) != 6 || oddness(head) < 30 || !alnum.has(s[len(s)-1])) && (len(head) < 6 || oddness(head) < 60)
-	case oddness(s) >= 45 && len(s) >= 12:
-		return false
-	case strings.Contains(s, "."):
-		return !digit.has(s[len(s)-1]) || !isUnusual(s)
-	}
-	return digit.count(s) == 0 && (!lower.all(s) || classify(s).level > never)
-}
-
 // A value is the text after a label.
 type value struct {
 	start, end int
@@ -226,3 +87,48 @@ func readValue(line string, i int) value {
 }
 
 func (v value) in(line string) string { return line[v.start:v.end] }
+
+// mask masks the value at i if l accepts it.
+func (p *pair) mask(l label, i int, onlyQuoted bool) bool {
+	line := upToReach(p.line, i)
+	v := readValue(line, i)
+	if onlyQuoted && v.start == i {
+		return false
+	}
+	if text := v.in(line); v.start > i {
+		if line[i] == '`' && (p.inShell || strings.Contains(text, " ")) {
+			return false // a substitution
+		}
+		if !v.quoted && len(line) < len(p.line) {
+			v.end = len(line) // the quote closes out of reach
+			if first := line[v.start:skip(line, v.start, visible)]; l.atMost(ifUnusual).accepts(first) {
+				whole := readValue(p.line, i)
+				p.add(p.line, whole.start, whole.end, l.kind)
+				return true
+			}
+			return false
+		}
+		if !v.quoted {
+			l = l.atMost(unlessName)
+		}
+		isVariable := lower.count(p.name) == 0 && at(line, p.end) == '='
+		if isBetweenStrings(text) || !isVariable && isSentence(text) && !isPlainPassword(text) ||
+			strings.EqualFold(text, p.name) || isName(text) && classify(text).level > ifRandom && !strings.Contains(text, "-") {
+			return false
+		}
+	}
+	return p.maskValue(l, v)
+}
+
+// isBetweenStrings reports whether s is the code in "name=" + s + "...".
+func isBetweenStrings(s string) bool {
+	return oneOf(at(s, 0), " ),;]}") || oneOf(at(s, 0), "+.") && !isRandom(s) && (s[len(s)-1] == s[0] || strings.ContainsAny(s, " ),"))
+}
+
+func (p *pair) maskValue(l label, v value) bool {
+	if !v.quoted && v.end-v.start > reach/2 && l.accepts(v.in(p.line)) { // it may go on out of reach
+		p.add(p.line, v.start, max(v.end, bareEnd(p.line, v.start)), l.kind)
+		return true
+	}
+	return v.start < v.end && p.cover(p.line, v.start, v.end, l)
+}

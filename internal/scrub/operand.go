@@ -1,0 +1,117 @@
+package scrub
+
+import (
+	"strings"
+
+	"nacre/internal/cmdline"
+)
+
+var (
+	setWords = &set{list: "set setx setenv config configure modify add put write connect create update edit hotspot config:set defaults"}
+	// Programs whose arguments are patterns and file names.
+	searchPrograms = &set{list: "grep egrep fgrep rg ag ack find fd locate man which ls cat cd vim vi nano less unset printenv mv cp rm touch mkdir"}
+	// Subcommands that a user and a password may follow.
+	accountWords = &set{list: "login signin auth authenticate adduser add-user create-user user:password"}
+)
+
+// operands reads the arguments that no option names.
+func (a arguments) operands() {
+	if len(a.Args) < 2 || searchPrograms.has(a.Program()) {
+		return
+	}
+	a.settings()
+	if a.trust == always {
+		a.accounts()
+		a.loneTokens()
+	}
+}
+
+// settings reads a label that is an argument of its own: config set password X.
+func (a arguments) settings() {
+	sets, stores := false, false
+	for i := range a.Args {
+		w := &a.Args[i]
+		if sets && stores && !isOption(w.Text) {
+			a.storedPair(w, 0)
+		}
+		if strings.HasPrefix(w.Text, "pass:") {
+			a.mask(w, 0, password)
+		}
+		sets = sets || setWords.hasFold(w.Text) || strings.HasPrefix(w.Text, "set-")
+		stores = stores || storeWords.hasFold(w.Text) || w.Text == "secrets:set"
+		if i > 0 && i+1 < len(a.Args) {
+			a.mask(&a.Args[i+1], 0, a.settingLabel(i, sets, stores).atMost(a.trust))
+		}
+	}
+}
+
+// settingLabel returns what Args[i] says about the argument after it.
+func (a arguments) settingLabel(i int, sets, stores bool) label {
+	word, next := a.Args[i].Text, a.Args[i+1].Text
+	if isOption(word) || isOption(next) || isPair(next) || strings.ContainsAny(word, "= $") || isFile(word) && !sets {
+		return label{}
+	}
+	name := word[skipBack(word, len(word), nameByte):]
+	l := classify(name)
+	switch {
+	case l.level == never && sets && stores && (upper | digit | underscore).all(name): // secrets set NAME VALUE
+		return secret.atMost(unlessName)
+	case l.level == never:
+		return l
+	case storeWords.has(name), l.level == ifRandom && !sets: // a name comes next
+		if !isRandomMixed(next) {
+			return label{}
+		}
+		return l
+	case !sets:
+		return l.atMost(ifUnusual)
+	}
+	afterSet := words("set setx setenv config").has(a.Args[i-1].Text) || words("set setx setenv").has(a.Program())
+	maybeVerb := lower.count(name) > 0 && letter.all(name) && (l.kind != "password" || isProse(next))
+	if !afterSet || maybeVerb || classify(next).level > never {
+		return l.atMost(unlessName)
+	}
+	return l
+}
+
+// storedPair reads name=value in a command that stores secrets.
+func (a arguments) storedPair(w *cmdline.Word, from int) {
+	if name, _, found := strings.Cut(w.Text[from:], "="); found && nameByte.all(name) && !describes(name) {
+		a.mask(w, from+len(name)+1, secret.atMost(unlessName))
+	}
+}
+
+// accounts reads "login USER PASSWORD" and "user add USER:PASSWORD".
+func (a arguments) accounts() {
+	for i := 1; i+1 < len(a.Args); i++ {
+		verb, user := a.Args[i].Text, &a.Args[i+1]
+		addsUser := a.Args[i-1].Text == "user" && words("add create passwd").has(verb)
+		if !addsUser && !accountWords.hasFold(verb) || isOption(user.Text) {
+			continue
+		}
+		if a.maskAfter(user, 0, ":", password.atMost(ifUnusual)) || i+2 == len(a.Args) {
+			continue
+		}
+		l := password.atMost(unlessName)
+		if verb == "auth" { // usually followed by subcommands
+			l.level = ifUnusual
+		}
+		if next := &a.Args[i+2]; !isOption(next.Text) && !strings.ContainsAny(next.Text, ":=") {
+			a.mask(next, 0, l)
+		}
+	}
+}
+
+// loneTokens masks a random argument of a command that is about secrets.
+func (a arguments) loneTokens() {
+	script := a.Args[0].Text
+	about := strings.ContainsAny(script, "./") && mentionsSecret(script)
+	for i := 1; i < len(a.Args); i++ {
+		text, previous := a.Args[i].Text, a.Args[i-1].Text
+		if about && isLoneToken(text) && !describes(previous) &&
+			!words("peer -starting -next -page -continuation -public recipient ssh-").within(previous) {
+			a.mask(&a.Args[i], 0, secret)
+		}
+		about = about || text == "register" || mentionsSecret(text)
+	}
+}
