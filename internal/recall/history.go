@@ -30,6 +30,8 @@ type HistoryRequest struct {
 	Cursor string // from an earlier page's last hit
 	// Stale skips catching up, for a caller that asks again at every key.
 	Stale bool
+	// Distinct makes an empty query give each command once, newest first, instead of every run.
+	Distinct bool
 }
 
 // Hit is a command, by way of its latest run that passes the filter.
@@ -44,10 +46,11 @@ type Hit struct {
 
 // HistoryPage is one page of an answer.
 type HistoryPage struct {
-	Hits   []Hit
-	Listed bool // the query was empty, so each hit is a single run
-	More   bool
-	Notes  []string
+	Hits    []Hit
+	Listed  bool // the query was empty, so each hit is a single run
+	More    bool
+	Pending bool // work under way will add to the answer
+	Notes   []string
 }
 
 // History searches commands, or lists runs if the query is empty.
@@ -63,15 +66,16 @@ func (m *Memory) History(request HistoryRequest) (page HistoryPage, err error) {
 	if err := request.check(); err != nil {
 		return page, err
 	}
-	from, err := parseCursor(request.Cursor, query.Empty())
+	from, err := parseCursor(request.Cursor, request.lists(query))
 	if err != nil {
 		return page, err
 	}
-	if from != nil && query.Empty() {
+	if from != nil && request.lists(query) {
 		criteria.until = min(criteria.until, from.at)
 	}
 	notes, err := m.look(!request.Stale, func(v *view) error {
 		page = v.history(request, query, v.sieve(criteria), from)
+		page.Pending = v.pending
 		return nil
 	})
 	page.Notes = append(page.Notes, notes...)
@@ -113,7 +117,7 @@ func parseCursor(cursor string, listing bool) (*position, error) {
 }
 
 func (v *view) history(request HistoryRequest, query *match.Query, s *sieve, from *position) HistoryPage {
-	page := HistoryPage{Listed: query.Empty()}
+	page := HistoryPage{Listed: request.lists(query)}
 	limit, skip := min(request.Limit, math.MaxInt32/2), 0
 	if limit == 0 {
 		limit = math.MaxInt32 / 2
@@ -125,7 +129,7 @@ func (v *view) history(request HistoryRequest, query *match.Query, s *sieve, fro
 		if from != nil {
 			skip = from.skip
 		}
-		r := &ranker{s, query, min(v.index.Newest(), time.Now().UnixMicro()), request.Order == "newest"}
+		r := &ranker{s, query, min(v.index.Newest(), time.Now().UnixMicro()), request.Order == "newest" || query.Empty()}
 		found = r.literal(skip + limit + 1)
 		if room := skip + limit + 1 - len(found); room > 0 && request.fills() && query.HasLooseTerms() {
 			found = append(found, r.fuzzy(room)...)
@@ -151,6 +155,8 @@ func (v *view) history(request HistoryRequest, query *match.Query, s *sieve, fro
 	}
 	return page
 }
+
+func (r HistoryRequest) lists(query *match.Query) bool { return query.Empty() && !r.Distinct }
 
 func (r HistoryRequest) fills() bool { return r.Mode != "keyword" && r.Mode != "hybrid" }
 

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"runtime"
 	"runtime/debug"
+	"slices"
 	"sync"
 
 	"nacre/internal/config"
@@ -51,6 +52,7 @@ type view struct {
 	unsaved      map[int64]timeline.Run // by row
 	unsavedTexts map[string]store.TextID
 	notes        []string
+	pending      bool
 }
 
 // mostUnindexed keeps a server's memory small while a long import outruns the index.
@@ -110,6 +112,7 @@ func (m *Memory) lookOnce(question func(*view) error) (notes []string, err error
 		v := &view{Tx: tx, index: m.index, text: m.ingester.Shown(tx), unsavedTexts: map[string]store.TextID{}}
 		v.addUnsaved(m.report.Unfolded, m.ingester.Scrubber)
 		v.notes = m.notes(tx, behind)
+		v.pending = behind > 0 || slices.ContainsFunc(m.report.Files, func(file ingest.FileReport) bool { return file.Pending })
 		if err := question(v); err != nil {
 			return err
 		}
