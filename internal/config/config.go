@@ -23,6 +23,7 @@ type Config struct {
 	Scrub   Scrub   `toml:"scrub"`
 	Picker  Picker  `toml:"picker"`
 	Output  Output  `toml:"output"`
+	LLM     LLM     `toml:"llm"`
 }
 
 // History says which commands are kept.
@@ -64,6 +65,7 @@ func Defaults() Config {
 		History: History{Discover: true},
 		Picker:  Picker{CtrlR: true, Keymap: "auto"},
 		Output:  Output{MaxRunMB: 4, MaxTotalMB: 2048, MaxAgeDays: 365},
+		LLM:     LLM{BaseURL: "http://localhost:11434/v1", TimeoutSeconds: 120},
 	}
 }
 

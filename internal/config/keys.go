@@ -92,6 +92,9 @@ func (k Key) check() error {
 	if choices := k.tag.Get("choices"); choices != "" && !slices.Contains(strings.Split(choices, ","), k.field.String()) {
 		return fmt.Errorf("%s is one of %s, not %q", k.Name, strings.ReplaceAll(choices, ",", ", "), k.field.String())
 	}
+	if err := checkForm(k.tag.Get("form"), k.field.String()); err != nil {
+		return fmt.Errorf("%s %w", k.Name, err)
+	}
 	if k.field.CanInt() && k.field.Int() < 0 {
 		return fmt.Errorf("%s cannot be negative", k.Name)
 	}

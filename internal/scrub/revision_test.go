@@ -22,7 +22,7 @@ func TestRevision(t *testing.T) {
 	for _, pattern := range []string{"*.go", "../cmdline/*.go"} {
 		files, _ := filepath.Glob(pattern)
 		for _, file := range files {
-			if strings.HasSuffix(file, "_test.go") {
+			if strings.HasSuffix(file, "_test.go") || file == "join.go" { // joining decides no result
 				continue
 			}
 			source, err := os.ReadFile(file)
