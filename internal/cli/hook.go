@@ -15,7 +15,7 @@ func (a *app) hookCommand() *cobra.Command {
 }
 
 func (a *app) installShellHook(sh shell.Shell) error {
-	binary, err := shell.Binary()
+	binary, err := setup.Self()
 	if err != nil {
 		return err
 	}

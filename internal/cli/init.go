@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"nacre/internal/setup"
 	"nacre/internal/source/shell"
 )
 
@@ -13,7 +14,7 @@ func (a *app) initCommand() *cobra.Command {
 	return shellCommand("init", "Print a shell's hook, for its rc file to evaluate", `  eval "$(nacre init bash)"
   eval "$(nacre init zsh)"
   nacre init fish | source`, func(sh shell.Shell) error {
-		binary, err := shell.Binary()
+		binary, err := setup.Self()
 		if err != nil {
 			return err
 		}

@@ -139,6 +139,20 @@ func TestBashWithReadOnlyRulesStillRecordsARepeat(t *testing.T) {
 	}, "bash")
 }
 
+func TestBashLoopsRunWithoutTheTrap(t *testing.T) {
+	each(t, func(t *testing.T, u *user) {
+		if u.name == "bash-preexec" {
+			t.Skip("the trap is its own")
+		}
+		const loop = "for i in {1..99}; do :; done; trap -p DEBUG >traps"
+		u.typeLines(u.open(), loop, "false", "false")
+		u.want("0 "+loop, "1 false", "1 false")
+		if traps := u.Read("traps"); traps != "" {
+			t.Errorf("traps: %s", traps)
+		}
+	}, "bash")
+}
+
 func TestBashHookInASourcedFile(t *testing.T) {
 	each(t, func(_ *testing.T, u *user) {
 		u.writeRC("", "unset PROMPT_COMMAND")

@@ -7,10 +7,11 @@
 
 # Runs "$@" with no tie to the terminal. Only for a subshell, where $! is not the user's.
 # It first lets the shell have the processor: a new pty is something that "read" can wait on.
+# Before 5.2, "read" can miss so short a timeout and wait for ever.
 __nacre_detach() {
   builtin trap '' HUP INT QUIT TSTP
   {
-    builtin read -r -t 0.003 </dev/ptmx || builtin true
+    ((__nacre_version < 502)) || builtin read -r -t 0.003 </dev/ptmx || builtin true
     "$@"
   } </dev/null >|/dev/null 2>&1 &
 }
@@ -48,7 +49,7 @@ __nacre_start() {
   __nacre_detach __nacre_send_entry "$1" "$now"
   # The lines of a pasted block follow each other with no prompt between.
   __nacre_end "$((__nacre_lines - 1))" "$now" "$status"
-}
+} 2>|/dev/null
 
 # Takes the line, the time and the exit status. Only for a subshell.
 __nacre_end() {
@@ -112,7 +113,7 @@ __nacre_prepare() {
     __nacre_print_entry
     __nacre_end "$__nacre_lines" "$__nacre_stopped" "$__nacre_status"
   )
-  __nacre_prompted=$((++__nacre_lines)) __nacre_status='' __nacre_trapped=''
+  __nacre_prompted=$((++__nacre_lines)) __nacre_status='' __nacre_trapped='' __nacre_commands=0
   __nacre_entries=([__nacre_lines]="$entry")
   __nacre_lift_rules
   # Bash 3 cannot tell a "bind -x" key from a hidden line, so there a line gets several tries.
@@ -142,10 +143,14 @@ __nacre_debug() {
     elif [[ -z $__nacre_misplaced || ${PROMPT_COMMAND[*]-} != *"$BASH_COMMAND"* ]]; then
       if [[ $__nacre_has_ps0 ]]; then __nacre_accept hide; else __nacre_accept start; fi
     fi
-  elif [[ $__nacre_guessing && -z $__nacre_status ]]; then
-    __nacre_watch_for_repeat ''
-  elif ((__nacre_prompted == 0)) && [[ -z $__nacre_status ]]; then
+  elif [[ $__nacre_status ]]; then
+    return "$status"
+  elif ((__nacre_prompted == 0)); then
     __nacre_place || builtin true
+  elif ((++__nacre_commands == 50)); then # a loop, which the trap would slow down
+    [[ $__nacre_misplaced ]] || __nacre_leave_trap "$(builtin trap -p DEBUG)"
+  elif [[ $__nacre_guessing ]]; then
+    __nacre_watch_for_repeat ''
   fi
   return "$status"
 }
@@ -172,8 +177,8 @@ __nacre_prompt() {
     __nacre_prepare "$status"
   fi
 } 2>|/dev/null
-# Only a traced function can see the trap.
-builtin declare -ft __nacre_prompt __nacre_join_trap
+# Only a traced function can see or remove the trap.
+builtin declare -ft __nacre_prompt __nacre_debug __nacre_join_trap __nacre_leave_trap
 
 if [[ $- == *i* && -z ${__nacre_entries[*]+loaded} ]]; then
   __nacre_entries=('') __nacre_rules=() __nacre_known=() __nacre_repeat=()

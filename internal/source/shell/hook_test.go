@@ -164,7 +164,7 @@ func TestInterruptedAndStoppedCommands(t *testing.T) {
 }
 
 func TestCommandsThatNeverEndAreKept(t *testing.T) {
-	each(t, func(t *testing.T, u *user) {
+	each(t, func(_ *testing.T, u *user) {
 		s := u.open()
 		s.Send("exec true\r")
 		_, err := s.Wait()

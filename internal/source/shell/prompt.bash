@@ -68,6 +68,11 @@ __nacre_join_trap() {
   fi
 }
 
+# Takes the same, and removes the trap until the next prompt unless someone else has a part in it.
+__nacre_leave_trap() {
+  [[ $1 != "trap -- '{ __nacre_"*"2>|/dev/null' DEBUG" || $1 == *'2>|/dev/null'*'2>|/dev/null'* ]] || builtin trap - DEBUG
+}
+
 __nacre_save_pipes() {
   local status=$1 stage=0
   __nacre_pipes=0
@@ -81,7 +86,7 @@ __nacre_join_bash_preexec() {
     preexec_functions=(__nacre_bp_preexec ${preexec_functions[@]+"${preexec_functions[@]}"})
   [[ ${precmd_functions[*]-} == *__nacre_bp_precmd* ]] ||
     precmd_functions=(__nacre_bp_precmd ${precmd_functions[@]+"${precmd_functions[@]}"})
-  if ((__nacre_prompted == 0)) && [[ ${PROMPT_COMMAND[*]} == *__bp_install* ]]; then
+  if ((__nacre_prompted == 0)) && [[ ${PROMPT_COMMAND[*]} == *__bp_install* && ${PROMPT_COMMAND[*]} != *__bp_precmd* ]]; then
     __nacre_bp_late=1 # it is about to set itself up, and must find HISTCONTROL as the user set it
   else
     __nacre_prepare "$1"

@@ -8,9 +8,6 @@ import (
 	"embed"
 	"fmt"
 	"math/rand/v2"
-	"os"
-	"os/exec"
-	"path/filepath"
 	"strings"
 
 	"nacre/internal/config"
@@ -138,20 +135,4 @@ func quotePOSIX(text string) string {
 
 func quoteFish(text string) string {
 	return "'" + strings.NewReplacer(`\`, `\\`, `'`, `\'`).Replace(text) + "'"
-}
-
-// Binary gives the running program's absolute path. It keeps the symbolic link
-// that it was started by, as a package manager replaces the target on each upgrade.
-func Binary() (string, error) {
-	self, err := os.Executable()
-	if err != nil {
-		return "", err
-	}
-	called, _ := exec.LookPath(os.Args[0])
-	called, _ = filepath.Abs(called)
-	selfInfo, _ := os.Stat(self)
-	if calledInfo, _ := os.Stat(called); os.SameFile(selfInfo, calledInfo) {
-		return called, nil
-	}
-	return self, nil
 }
