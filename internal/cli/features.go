@@ -23,7 +23,7 @@ func features() []feature {
 		name:     "output",
 		offer:    "Keep what commands print, scrubbed of secrets, so that you and your agents can read and search it.",
 		enabled:  "output is kept in terminals that you open from now on; try: nacre output show last",
-		disabled: "no more output is kept or shown; what is stored stays until it expires or you forget its runs",
+		disabled: "new terminals keep no output; what is stored can be read until it expires or you forget its runs",
 	}}
 }
 

@@ -141,6 +141,7 @@ func build(tx *store.Tx) *segment {
 func (s *segment) readRuns(tx *store.Tx) (runs []Run, commandOf []uint32) {
 	runs, commandOf = make([]Run, 0, tx.State().LastRow), make([]uint32, 0, tx.State().LastRow)
 	contexts := map[packedContext]uint32{}
+	names := make([]namedRow, 0, tx.State().LastRow)
 	for record := range tx.After(0) {
 		key := contextKey(&record)
 		context, known := contexts[key]
@@ -149,7 +150,13 @@ func (s *segment) readRuns(tx *store.Tx) (runs []Run, commandOf []uint32) {
 			s.contexts = append(s.contexts, key)
 		}
 		runs, commandOf = append(runs, newRun(&record, context)), append(commandOf, uint32(record.Command))
+		names = append(names, namedRow{record.ID, uint32(record.Row)})
+		if record.Output == timeline.Kept {
+			s.printed = append(s.printed, runs[len(runs)-1])
+		}
 	}
+	slices.SortFunc(s.printed, NewestFirst)
+	s.setIDs(names)
 	return runs, commandOf
 }
 

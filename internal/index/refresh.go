@@ -25,6 +25,8 @@ type Index struct {
 	shadowed  []uint64 // the file's commands that are in recent
 	contexts  []Context
 	contextOf map[packedContext]uint32
+	printed   map[uint32]Run  // by row: those with output since the file was built
+	changed   map[uint32]bool // rows that are no longer as the file has them
 }
 
 // New makes an index that is empty until it is refreshed.
@@ -87,6 +89,7 @@ func (ix *Index) reset(path string, usable bool, state store.State) {
 		}
 	}
 	ix.byID, ix.contextOf = map[store.TextID]*Command{}, map[packedContext]uint32{}
+	ix.printed, ix.changed = map[uint32]Run{}, map[uint32]bool{}
 	ix.shadowed = make([]uint64, ix.base.words())
 }
 
@@ -105,6 +108,8 @@ func (ix *Index) applyChanges(tx *store.Tx) {
 		ix.command(tx, id).remove(changed)
 	}
 	for row := range changed {
+		ix.changed[row] = true
+		delete(ix.printed, row)
 		if record := tx.Record(int64(row)); record.Command != 0 {
 			ix.add(tx, &record)
 		}
@@ -167,7 +172,10 @@ func (ix *Index) add(tx *store.Tx, r *store.Record) {
 		})
 		ix.contextOf[key] = context
 	}
-	ix.command(tx, r.Command).add(newRun(r, context))
+	run := newRun(r, context)
+	if ix.command(tx, r.Command).add(run); r.Output == timeline.Kept {
+		ix.printed[run.Row] = run
+	}
 }
 
 func (c *Command) add(run Run) { c.Runs[1], c.Last = append(c.Runs[1], run), unsorted }

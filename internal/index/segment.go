@@ -9,6 +9,8 @@ import (
 	"unsafe"
 
 	"github.com/edsrzf/mmap-go"
+
+	"nacre/internal/timeline"
 )
 
 // segment is the index file's content: arrays in this machine's byte order, used
@@ -19,6 +21,9 @@ type segment struct {
 	runStart  []uint32 // likewise into runs
 	position  []uint32 // for each text id, one more than its command's number; zero if it is none
 	runs      []Run
+	ids       []timeline.ID // of every run, sorted
+	idRows    []uint32      // the row of each of those
+	printed   []Run         // the runs whose output is stored
 	contexts  []packedContext
 	nameStart []uint64 // for each name and one more, an offset into text
 	bits      []uint64 // for each signature bit, which commands have it
@@ -35,7 +40,7 @@ type packedContext struct {
 }
 
 // formatName changes whenever the layout or the signatures do.
-const formatName = "commands-1-"
+const formatName = "commands-2-"
 
 // column lets the arrays be saved and mapped by one loop.
 type column struct {
@@ -56,6 +61,7 @@ func columnOf[T any](array *[]T) column {
 func (s *segment) columns() []column {
 	return []column{
 		columnOf(&s.last), columnOf(&s.textStart), columnOf(&s.runStart), columnOf(&s.position), columnOf(&s.runs),
+		columnOf(&s.ids), columnOf(&s.idRows), columnOf(&s.printed),
 		columnOf(&s.contexts), columnOf(&s.nameStart), columnOf(&s.bits), columnOf(&s.text),
 	}
 }

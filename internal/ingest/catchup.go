@@ -65,6 +65,9 @@ func (in *Ingester) CatchUp() (Report, error) {
 	if report.Blocked == nil {
 		step(in.tidy(in.thorough))
 	}
+	if !in.thorough && errors.Is(in.watchOutput(), errLong) {
+		delegate = true
+	}
 	if errors.Is(report.Blocked, store.ErrDamaged) {
 		return report, report.Blocked
 	}

@@ -20,6 +20,7 @@ import (
 	"nacre/internal/scrub"
 	"nacre/internal/source/histfile"
 	"nacre/internal/store"
+	"nacre/internal/store/bulk"
 )
 
 // Pace says how long a caller can wait.
@@ -56,6 +57,7 @@ type Ingester struct {
 	thorough    bool // this process is the maintainer, and delegates nothing
 	configStamp string
 	settled     settledRules
+	bulk        *bulk.Store // nil until it is needed
 }
 
 // New opens nothing: call Reload before anything else.
@@ -98,7 +100,7 @@ func (in *Ingester) Close() error {
 		return nil
 	}
 	defer func() { in.Store = nil }()
-	return in.Store.Close()
+	return errors.Join(in.closeBulk(), in.Store.Close())
 }
 
 // patience is how long to wait for another writer. A one-shot command outlasts any one batch.

@@ -131,7 +131,11 @@ func (in *Ingester) Preview(scrubber *scrub.Scrubber) (changes []Change, err err
 		}
 		return nil
 	})
-	return changes, err
+	if err != nil {
+		return nil, err
+	}
+	inOutput, err := in.previewOutput(scrubber)
+	return append(changes, inOutput...), err
 }
 
 // Approve lets all the user's patterns rewrite stored text, and erases what they mask.
@@ -142,6 +146,9 @@ func (in *Ingester) Approve() error {
 	})
 	if err == nil {
 		err = in.rescrub()
+	}
+	if err == nil {
+		err = in.approveOutput()
 	}
 	if err != nil {
 		return err

@@ -6,6 +6,7 @@ import (
 
 	"nacre/internal/index"
 	"nacre/internal/store"
+	"nacre/internal/store/bulk"
 	"nacre/internal/store/journal"
 )
 
@@ -29,6 +30,8 @@ func (in *Ingester) tidy(thorough bool) error {
 	switch {
 	case !state.Unerased() && lag <= indexLagNoticed:
 		return nil
+	case !thorough && state.Unerased() && bulk.FileSize(in.Dirs) > smallBulk:
+		return errLong
 	case thorough, state.LastRow <= boundedRuns:
 	case in.pace == Bounded, !state.Unerased() && lag <= indexLagSlow:
 		return errLong
@@ -45,10 +48,15 @@ func (in *Ingester) tidy(thorough bool) error {
 		if err := in.Store.Erase(); err != nil {
 			return err
 		}
-		return in.Store.Write(func(tx *store.Tx) error {
+		// Trying again does not mend a damaged file of output, and would slow every search.
+		outputErr := in.eraseOutput()
+		if outputErr != nil && !errors.Is(outputErr, store.ErrDamaged) {
+			return outputErr
+		}
+		return errors.Join(outputErr, in.Store.Write(func(tx *store.Tx) error {
 			tx.SetErased(state.Removals)
 			return nil
-		})
+		}))
 	})
 }
 
@@ -62,6 +70,11 @@ func (in *Ingester) Maintain() (Report, error) {
 	journal.Sweep(in.Dirs, orphanLife)
 	in.thorough = true
 	report, err := in.CatchUp()
+	if err == nil && report.Blocked == nil {
+		if err = in.CatchUpOutput(); err == nil {
+			err = in.tidy(true) // storing output changed its runs
+		}
+	}
 	return report, errors.Join(err, report.Blocked)
 }
 

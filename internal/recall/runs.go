@@ -58,7 +58,7 @@ func (v *view) byID(prefix string) (Hit, error) {
 		return Hit{}, badArgument("%q is not a run's id; a search gives them", clip(prefix))
 	}
 	var hits []Hit
-	for record := range v.WithID(low, high) {
+	for record := range v.index.WithID(v.Tx, low, high) {
 		if hits = append(hits, Hit{Run: record.Run(v.text), Row: record.Row, Runs: 1}); len(hits) > 1 {
 			break
 		}

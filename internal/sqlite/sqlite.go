@@ -93,6 +93,9 @@ func (db *DB) transact(begin string, work func() error) error {
 // Err is the first failure of the current transaction.
 func (db *DB) Err() error { return db.err }
 
+// Fail ends the current transaction, as a failed statement would.
+func (db *DB) Fail(err error) { db.err = cmp.Or(db.err, err) }
+
 // Ref is an integer that is stored as NULL when it is zero.
 type Ref int64
 

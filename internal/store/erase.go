@@ -1,12 +1,6 @@
 package store
 
-import (
-	"fmt"
-
-	"github.com/ncruces/go-sqlite3"
-
-	"nacre/internal/timeline"
-)
+import "nacre/internal/timeline"
 
 func tombstone(r Record) Record {
 	return Record{
@@ -47,8 +41,7 @@ func (tx *Tx) dropUnusedDetails() {
 	clear(tx.textIDs)
 }
 
-// Erase rewrites the database and empties its log, so that no removed text is
-// left in either. secure_delete alone misses copies left by rebalancing pages.
+// Erase leaves no removed text in the database or its log.
 func (s *Store) Erase() error {
 	err := s.Write(func(tx *Tx) error {
 		tx.dropUnusedDetails()
@@ -57,13 +50,7 @@ func (s *Store) Erase() error {
 	if err != nil {
 		return err
 	}
-	if err = s.db.Conn.Exec("VACUUM"); err == nil {
-		_, _, err = s.db.WALCheckpoint("", sqlite3.CHECKPOINT_TRUNCATE)
-	}
-	if err != nil {
-		return fmt.Errorf("removed text is hidden but not yet erased, because %w; to finish, run: nacre maintain", s.explain(err))
-	}
-	return nil
+	return s.Rewrite()
 }
 
 // SetErased notes that the bytes of so many removals have left every file.

@@ -17,13 +17,14 @@ type Record struct {
 	At       int64             // its place on the timeline, in microseconds
 	NotAfter timeline.Optional // for an undated run, the latest that it can have started
 	timeline.Outcome
-	Agent bool
+	Agent  bool
+	Output timeline.Output
 	timeline.Details[TextID]
 }
 
 const (
 	detailColumns = "dir, project, branch, revision, host, shell, session, author, intent"
-	selectRuns    = "SELECT row, id, command, shape, kinds, at, not_after, start, duration, exit, agent, " + detailColumns + " FROM runs "
+	selectRuns    = "SELECT row, id, command, shape, kinds, at, not_after, start, duration, exit, agent, output, " + detailColumns + " FROM runs "
 )
 
 func (tx *Tx) records(clause string, args ...any) iter.Seq[Record] {
@@ -41,18 +42,18 @@ func scanRecord(row sqlite.Row) Record {
 		Row: row.Int(0), ID: timeline.ID(row.Int(1)), Command: row.Ref(2), Shape: timeline.Shape(row.Int(3)),
 		Kinds: timeline.Kind(row.Int(4)), At: row.Int(5), NotAfter: row.Optional(6),
 		Outcome: timeline.Outcome{Start: row.Optional(7), Duration: row.Optional(8), Exit: row.Optional(9)},
-		Agent:   row.Int(10) != 0,
+		Agent:   row.Int(10) != 0, Output: timeline.Output(row.Int(11)),
 	}
 	for i, field := range r.Fields() {
-		*field = row.Ref(11 + i)
+		*field = row.Ref(12 + i)
 	}
 	return r
 }
 
 func (tx *Tx) put(r *Record) {
-	tx.db.Exec("REPLACE INTO runs VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+	tx.db.Exec("REPLACE INTO runs VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
 		r.Row, int64(r.ID), r.Command, int(r.Shape), int64(r.Kinds), r.At, r.NotAfter, r.Start, r.Duration, r.Exit, r.Agent,
-		r.Dir, r.Project, r.Branch, r.Commit, r.Host, r.Shell, r.Session, r.Author, r.Intent)
+		r.Dir, r.Project, r.Branch, r.Commit, r.Host, r.Shell, r.Session, r.Author, r.Intent, int64(r.Output))
 }
 
 // update saves a changed run, and tells the index if the change can be seen.
@@ -91,7 +92,7 @@ func (tx *Tx) Record(row int64) Record {
 // Run spells out a record's texts.
 func (r Record) Run(text func(TextID) string) timeline.Run {
 	return timeline.Run{
-		ID: r.ID, Command: text(r.Command), Outcome: r.Outcome, Agent: r.Agent,
+		ID: r.ID, Command: text(r.Command), Outcome: r.Outcome, Agent: r.Agent, Output: r.Output,
 		Details: timeline.MapDetails(&r.Details, text),
 	}
 }
@@ -110,9 +111,18 @@ func (tx *Tx) Between(from, to int64) iter.Seq[Record] {
 	return tx.records("WHERE at BETWEEN ? AND ? AND +command IS NOT NULL ORDER BY at, row", from, to)
 }
 
-// WithID yields the runs whose ids lie in a range. It reads every run.
-func (tx *Tx) WithID(low, high timeline.ID) iter.Seq[Record] {
-	return tx.records("WHERE id BETWEEN ? AND ? AND +command IS NOT NULL", int64(low), int64(high))
+// WithID yields the runs after a row whose ids lie in a range. It reads every run after that row.
+func (tx *Tx) WithID(low, high timeline.ID, after int64) iter.Seq[Record] {
+	return tx.records("WHERE row > ? AND id BETWEEN ? AND ? AND +command IS NOT NULL", after, int64(low), int64(high))
+}
+
+// SetOutput notes what has become of a run's output, unless the run is gone.
+func (tx *Tx) SetOutput(row int64, output timeline.Output) {
+	if old := tx.Record(row); old.Command != 0 {
+		now := old
+		now.Output = output
+		tx.update(old, now)
+	}
 }
 
 // RowsByID maps the id of every run and tombstone to its row.

@@ -38,18 +38,18 @@ func (tx *Tx) Err() error { return tx.db.Err() }
 
 // Read runs work on one snapshot. It does not wait for writers.
 func (s *Store) Read(work func(*Tx) error) error {
-	return s.explain(s.db.Read(func() error {
+	return s.File.Read(func() error {
 		tx, err := s.begin()
 		if err != nil {
 			return err
 		}
 		return work(tx)
-	}))
+	})
 }
 
 // Write runs work under the write lock. Keep it short: every other writer waits.
 func (s *Store) Write(work func(*Tx) error) error {
-	return s.explain(s.db.Write(func() error {
+	return s.File.Write(func() error {
 		tx, err := s.begin()
 		if err != nil {
 			return err
@@ -64,16 +64,12 @@ func (s *Store) Write(work func(*Tx) error) error {
 				now.LastRow, now.LastText, now.LastChange, now.Removals, now.Erased, now.Index.Name, now.Index.Row, now.Index.Change)
 		}
 		return nil
-	}))
+	})
 }
 
 func (s *Store) begin() (*Tx, error) {
-	// A newer nacre may have upgraded the file under a long-running server.
-	if version := s.version(); version > s.format {
-		return nil, s.refuse(version, s.format)
-	}
-	for row := range s.db.Query("SELECT last_row, last_text, last_change, removals, erased, index_name, index_row, index_change FROM state") {
-		return &Tx{db: s.db, textIDs: map[textKey]TextID{}, state: State{
+	for row := range s.DB.Query("SELECT last_row, last_text, last_change, removals, erased, index_name, index_row, index_change FROM state") {
+		return &Tx{db: s.DB, textIDs: map[textKey]TextID{}, state: State{
 			LastRow: row.Int(0), LastText: row.Int(1), LastChange: row.Int(2), Removals: row.Int(3), Erased: row.Int(4),
 			Index: IndexMark{row.Text(5), row.Int(6), row.Int(7)},
 		}}, nil

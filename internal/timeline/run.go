@@ -71,7 +71,8 @@ type Run struct {
 	Command string
 	Outcome
 	Details[string]
-	Agent bool // the author is a coding agent
+	Agent  bool // the author is a coding agent
+	Output Output
 }
 
 // IsAgentName recognises a coding agent where a source gives only an author's name.
