@@ -30,7 +30,8 @@ func mayHoldSecret(text string) bool {
 	var labelRoom, tokenRoom [8]int
 	labels, tokens := scan(text, labelRoom[:0], tokenRoom[:0])
 	feeds := strings.Contains(text, "<<") || strings.Contains(text, "|") && words("echo print yes -S").within(text)
-	return len(labels)+len(tokens) > 0 || feeds || strings.ContainsAny(text, "@\n") || strings.Count(text, ":") == 4 || namesSecretArgument(text)
+	addsUser := strings.Contains(text, "user") && words("add create").within(text)
+	return len(labels)+len(tokens) > 0 || feeds || addsUser || strings.ContainsAny(text, "@\n") || strings.Count(text, ":") == 4 || namesSecretArgument(text)
 }
 
 // unquotedRest extends a password that was typed without the quotes it needed,

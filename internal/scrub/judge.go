@@ -66,7 +66,8 @@ func isKeyPath(value string) bool {
 // isPlainPassword reports whether s is a long word or a few words, and not prose.
 func isPlainPassword(s string) bool {
 	if n := strings.Count(s, " "); n > 0 {
-		return n >= 2 && (lower | blank).all(s[1:]) && s[0] != ' ' && (n == 11 || n == 23 || !isSentence(s)) // wallets use 12 or 24 words
+		isWallet := (n == 11 || n == 23) && lower.has(s[0]) // 12 or 24 words, some of them common
+		return n >= 2 && letter.has(s[0]) && (lower | blank).all(s[1:]) && !strings.Contains(s, "  ") && (isWallet || !isSentence(s))
 	}
 	return len(s) >= 10 && lower.all(s) && !isProse(s) && classify(s).level == never
 }

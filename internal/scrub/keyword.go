@@ -29,6 +29,8 @@ func (p *pair) keyword() bool {
 	case p.name == "AUTH" && strings.HasPrefix(line[p.end:], " PLAIN "): // SMTP
 		p.mask(password.atMost(ifUnusual), p.end+len(" PLAIN "), false)
 	case words("login credentials").has(method) && at(line, p.end) == ':' && p.userSlashPassword():
+	case method == "community" && strings.HasSuffix(before(line, p.start), "snmp-server "):
+		p.mask(password, skip(line, p.end, blank), false)
 	case method == "keyname":
 		p.memory.named = expectation{label{ifRandom, "key"}, 3}
 	case strings.HasPrefix(method, "rtmp") && strings.HasPrefix(line[p.end:], "://"):

@@ -151,7 +151,7 @@ func classifyWord(word, qualifier string, shouted bool) (l label, known bool) {
 	case "requirepass", "masterauth":
 		return password, true
 	case "community":
-		return password.atMost(ifUnusual), true
+		return password.atMost(unlessName), qualifier == "snmp"
 	case "mnemonic", "rocommunity", "rwcommunity":
 		return password.atMost(unlessName), true
 	case "phrase", "code", "codes":
@@ -166,7 +166,9 @@ func classifyWord(word, qualifier string, shouted bool) (l label, known bool) {
 		return label{ifUnusual, "credential"}, true
 	case "material":
 		return label{always, "key"}, qualifier == "key"
-	case "bearer", "jwt", "pat", "passwords", "secrets", "tokens":
+	case "pat":
+		return token.atMost(ifRandom), true
+	case "bearer", "jwt", "passwords", "secrets", "tokens":
 		return token.atMost(ifUnusual), true
 	case "keys":
 		return label{ifRandom, "key"}, secretKeyQualifiers.has(qualifier)

@@ -114,16 +114,21 @@ func (f *finder) line(line string) {
 	f.urlCredentials(line)
 	f.records(line)
 	f.continued(line)
-	next := 0
+	next, labelled := 0, false
 	for _, i := range labels {
-		if i >= next {
-			next = f.labelled(line, skipBack(line, i, nameByte), skip(line, i, nameByte))
+		if i < next {
+			continue
+		}
+		start, end := skipBack(line, i, nameByte), skip(line, i, nameByte)
+		isSource := at(line, start-1) == '/' && oneOf(at(line, end), " :\x00") && isFile(line[start:end]) // src/token.go:12
+		if next = end; !isSource {
+			next, labelled = f.labelled(line, start, end), true
 		}
 	}
-	if len(labels) > 0 {
+	if labelled {
 		f.tableHeader(line)
 	}
-	if !f.inShell && mayBeCommand(line, len(labels) > 0) {
+	if !f.inShell && mayBeCommand(line, labelled) {
 		f.printedCommand(line, 0)
 	}
 }

@@ -40,7 +40,9 @@ func (a arguments) settings() {
 		sets = sets || setWords.hasFold(w.Text) || strings.HasPrefix(w.Text, "set-")
 		stores = stores || storeWords.hasFold(w.Text) || w.Text == "secrets:set"
 		if i > 0 && i+1 < len(a.Args) {
-			a.mask(&a.Args[i+1], 0, a.settingLabel(i, sets, stores).atMost(a.trust))
+			if l := a.settingLabel(i, sets, stores); l.level > never {
+				a.mask(&a.Args[i+1], 0, l.atMost(a.trust))
+			}
 		}
 	}
 }

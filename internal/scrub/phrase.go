@@ -6,6 +6,9 @@ import "strings"
 // files, SQL, two-column tables and sentences.
 func (p *pair) phrase(i int) {
 	line := upToReach(p.line, i)
+	if strings.EqualFold(p.name, "pass") && !p.startsLine() {
+		p.label = p.atMost(ifUnusual) // more often the verb
+	}
 	if !blank.has(at(line, i)) || p.name[0] == '-' || oneOf(at(line, p.start-1), "/$") {
 		return
 	}
@@ -27,8 +30,7 @@ func (p *pair) phrase(i int) {
 		l = p.label
 	case strings.EqualFold(p.name, "bearer"), v.quoted && p.kind == "password":
 		l.level = unlessName
-	case p.name == "password" && strings.Contains(left, "login ") && words("machine default").within(left), // netrc
-		p.name == "community" && strings.Contains(left, "snmp"):
+	case p.name == "password" && strings.Contains(left, "login ") && words("machine default").within(left): // netrc
 		l = password
 	case last && (p.startsLine() || lower.count(p.name) == 0 || p.kind == "password" || p.label == label{always, "key"}),
 		last && p.kind == "credential" && strings.Contains(v.in(line), ":"):

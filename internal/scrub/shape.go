@@ -60,7 +60,7 @@ func isPair(s string) bool { return strings.Contains(strings.TrimRight(s, "="), 
 
 // isHex also accepts the dashes of a UUID.
 func isHex(s string) bool {
-	return strings.Trim(strings.TrimPrefix(s, "0x"), "0123456789abcdefABCDEF-") == "" && letter.count(s) > 0
+	return strings.TrimLeft(strings.TrimPrefix(s, "0x"), "0123456789abcdefABCDEF-") == "" && letter.count(s) > 0
 }
 
 func isUUID(s string) bool { return len(s) == 36 && strings.Count(s, "-") == 4 && isHex(s) }
@@ -107,7 +107,7 @@ func isPath(s string) bool {
 	return rooted && (!base64Byte.all(s) || !isRandom(s))
 }
 
-var extensions = &set{list: `txt json yaml yml toml ini cfg conf config env properties xml csv tsv md log pem key crt cer csr der pub
+var extensions = &set{list: `txt json yaml yml toml ini cfg conf config env properties xml csv tsv md log pem key crt cer csr der pub c h o
 	p8 p12 pfx jks keystore gpg asc age enc kdbx db sqlite sql bak old tmp zip tar gz tgz xz bz2 rar pdf png jpg jpeg svg html css
 	js mjs jsx ts tsx py rb go rs java kt php sh ps1 cpp tf tfvars lock jar exe dll bin dat img iso lst list wav mp3 mp4 whl map`}
 

@@ -95,7 +95,7 @@ func (f *finder) records(line string) {
 			f.add(line, start, len(line), password.kind)
 		}
 	}
-	if len(line) > reach || strings.Count(line, ":") != 4 || !visible.all(line) {
+	if len(line) > reach || !visible.all(line) || strings.Count(line, ":") != 4 {
 		return
 	}
 	// host:port:database:user:password, as in .pgpass

@@ -57,6 +57,9 @@ func (f *finder) awsSecret(line string, tokens []int) {
 
 // isPrefixedToken reports whether run is a short prefix and a random body: acme_live_...
 func isPrefixedToken(run string) bool {
+	if isUUID(run) {
+		return false
+	}
 	secret, body := false, 0
 	for range 4 {
 		end := skip(run, body, alnum)
