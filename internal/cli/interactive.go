@@ -2,10 +2,80 @@ package cli
 
 import (
 	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
 
+	"nacre/internal/config"
+	"nacre/internal/ingest"
+	"nacre/internal/picker"
 	"nacre/internal/recall"
+	"nacre/internal/scrub"
+	"nacre/internal/visible"
 )
 
-func (a *app) pick(recall.HistoryRequest) error {
-	return errors.New("the picker is not part of this build")
+// A shell's key binding talks through the environment, since anyone can read a process's arguments.
+const (
+	lineVariable   = "__NACRE_LINE"   // the text on the prompt
+	widgetVariable = "__NACRE_WIDGET" // words: emacs or vi, then maybe up; or suggest
+)
+
+const cancelled exitStatus = 130
+
+func (a *app) pick(request recall.HistoryRequest) error {
+	widget := strings.Fields(os.Getenv(widgetVariable))
+	if len(widget) > 0 {
+		request.Query = os.Getenv(lineVariable)
+	}
+	// A maintainer that the search starts must not inherit the line.
+	if err := errors.Join(os.Unsetenv(lineVariable), os.Unsetenv(widgetVariable)); err != nil {
+		return err
+	}
+	memory := recall.New(a.dirs, ingest.Bounded)
+	defer memory.Close()
+	if slices.Contains(widget, "suggest") {
+		command, err := picker.Suggest(memory, request.Query)
+		fmt.Print(command)
+		return err
+	}
+
+	settings, err := config.Load(a.dirs)
+	if err != nil {
+		return err
+	}
+	keymap := settings.Picker.Keymap
+	choice, err := picker.Run(memory, picker.Options{
+		Request: request, FromUpArrow: slices.Contains(widget, "up"),
+		Vi: keymap == "vi" || keymap == "auto" && slices.Contains(widget, "vi"),
+	})
+	switch {
+	case err != nil:
+	case len(widget) > 0:
+		_, err = fmt.Print(widgetReply(choice, settings.Picker.EnterRuns))
+	case choice.Command == "":
+		err = cancelled
+	case isTerminal(os.Stdout):
+		_, err = fmt.Println(visible.Text(choice.Command))
+	default:
+		_, err = fmt.Println(choice.Command)
+	}
+	return err
+}
+
+// widgetReply is a line with keep, edit or run; a line with the mask that the cursor goes
+// to, if any; the command; and a line with a dot, which saves the command's last newlines.
+// Shells count characters in different ways, so each finds the mask for itself.
+func widgetReply(choice picker.Choice, enterRuns bool) string {
+	command := strings.ReplaceAll(choice.Command, "\x00", visible.Text("\x00")) // no shell's line can hold one
+	action, mask := "edit", ""
+	switch start, end := scrub.FindMask(command); {
+	case command == "":
+		action = "keep"
+	case start >= 0:
+		mask = command[start:end]
+	case choice.Entered && enterRuns && command == choice.Command:
+		action = "run"
+	}
+	return action + "\n" + mask + "\n" + command + "\n.\n"
 }

@@ -1,0 +1,168 @@
+package picker
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"nacre/internal/match"
+	"nacre/internal/timeline"
+	"nacre/internal/visible"
+)
+
+// editor is the query's line, with readline's keys.
+type editor struct {
+	chars  []string // as a reader counts them: a letter with its accents is one
+	cursor int
+	killed string
+	undo   []snapshot
+
+	vi, normal bool
+	pending    string // the start of a vi command, such as "d" or "cf"
+}
+
+type snapshot struct {
+	chars  []string
+	cursor int
+}
+
+func (e *editor) text() string { return strings.Join(e.chars, "") }
+
+// insert turns line ends and tabs into spaces, which is all that they are to a query.
+func (e *editor) insert(text string) {
+	text = strings.NewReplacer("\r\n", " ", "\r", " ", "\n", " ", "\t", " ").Replace(timeline.ValidText(text))
+	text = visible.Cut(text, match.MaxQueryBytes-len(e.text()))
+	before := slices.Collect(characters(strings.Join(e.chars[:e.cursor], "") + text))
+	e.chars, e.cursor = slices.Concat(before, e.chars[e.cursor:]), len(before)
+}
+
+// remove takes out what lies between the cursor and another place, and gives it.
+func (e *editor) remove(to int) string {
+	to = max(0, min(to, len(e.chars)))
+	from, to := min(e.cursor, to), max(e.cursor, to)
+	removed := strings.Join(e.chars[from:to], "")
+	e.chars, e.cursor = slices.Concat(e.chars[:from], e.chars[to:]), from
+	return removed
+}
+
+func (e *editor) kill(to int) bool {
+	removed := e.remove(to)
+	if removed != "" {
+		e.killed = removed
+	}
+	return removed != ""
+}
+
+// press reports whether the key was one for editing.
+func (e *editor) press(k key) (used bool) {
+	before := snapshot{e.chars, e.cursor}
+	switch {
+	case len(e.undo) > 0 && (k.name == "ctrl+z" || e.normal && e.pending == "" && k.name == "u"):
+		last := e.undo[len(e.undo)-1]
+		e.chars, e.cursor, e.undo = last.chars, last.cursor, e.undo[:len(e.undo)-1]
+		before, used = last, true
+	case e.normal && k.name != "":
+		used = e.pressNormal(k)
+	case e.vi && k.name == "esc":
+		e.normal, e.cursor, used = true, e.cursor-1, true
+	case e.vi && k.afterEscape != nil:
+	default:
+		used = e.pressEmacs(k)
+	}
+	last := len(e.chars)
+	if e.normal {
+		last--
+	}
+	e.cursor = max(0, min(e.cursor, last))
+	if !slices.Equal(before.chars, e.chars) {
+		const mostUndone = 100
+		e.undo = append(e.undo[max(0, len(e.undo)-mostUndone):], before)
+	}
+	return used
+}
+
+func (e *editor) pressEmacs(k key) bool {
+	switch k.name {
+	case "left", "ctrl+b":
+		e.cursor--
+	case "right", "ctrl+f":
+		e.cursor++
+	case "home", "ctrl+a":
+		e.cursor = 0
+	case "end", "ctrl+e":
+		e.cursor = len(e.chars)
+	case "alt+b", "alt+left", "ctrl+left":
+		e.cursor = e.wordStart(alphanumeric)
+	case "alt+f", "alt+right", "ctrl+right":
+		e.cursor = e.wordEnd(e.cursor, alphanumeric)
+	case "backspace", "ctrl+h":
+		e.remove(e.cursor - 1)
+	case "delete", "ctrl+d":
+		used := len(e.chars) > 0
+		e.remove(e.cursor + 1)
+		return used
+	case "ctrl+w":
+		e.kill(e.wordStart(nonBlank))
+	case "alt+backspace", "ctrl+backspace":
+		e.kill(e.wordStart(alphanumeric))
+	case "alt+d", "ctrl+delete":
+		e.kill(e.wordEnd(e.cursor, alphanumeric))
+	case "ctrl+u":
+		e.kill(0)
+	case "ctrl+k":
+		return e.kill(len(e.chars))
+	case "ctrl+y":
+		e.insert(e.killed)
+		return e.killed != ""
+	default:
+		e.insert(k.text)
+		return k.text != ""
+	}
+	return true
+}
+
+// A wordRule sorts characters into kinds. A word is a stretch of one kind, and kind 0 lies between words.
+type wordRule func(char rune) int
+
+func nonBlank(char rune) int {
+	if unicode.IsSpace(char) {
+		return 0
+	}
+	return 1
+}
+
+func alphanumeric(char rune) int {
+	if unicode.IsLetter(char) || unicode.IsDigit(char) {
+		return 1
+	}
+	return 0
+}
+
+// kindAt is -1 outside the text.
+func (e *editor) kindAt(i int, rule wordRule) int {
+	if i < 0 || i >= len(e.chars) {
+		return -1
+	}
+	char, _ := utf8.DecodeRuneInString(e.chars[i])
+	return rule(char)
+}
+
+// skip steps over the characters of one kind.
+func (e *editor) skip(i, step, kind int, rule wordRule) int {
+	for kind >= 0 && e.kindAt(i, rule) == kind {
+		i += step
+	}
+	return i
+}
+
+func (e *editor) wordStart(rule wordRule) int {
+	i := e.skip(e.cursor-1, -1, 0, rule)
+	return e.skip(i, -1, e.kindAt(i, rule), rule) + 1
+}
+
+// wordEnd is the place just after the word at or after i.
+func (e *editor) wordEnd(i int, rule wordRule) int {
+	i = e.skip(i, 1, 0, rule)
+	return e.skip(i, 1, e.kindAt(i, rule), rule)
+}

@@ -1,0 +1,101 @@
+package picker
+
+import (
+	"bytes"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	uv "github.com/charmbracelet/ultraviolet"
+	"github.com/charmbracelet/x/ansi"
+
+	"nacre/internal/match"
+)
+
+const (
+	escapeWait = 30 * time.Millisecond // for the rest of a sequence; then it was the Esc key
+	pasteWait  = 5 * time.Second
+)
+
+// key is a key or a paste.
+type key struct {
+	name        string // such as "ctrl+r" or "A"; a paste has none
+	text        string // what it types
+	afterEscape *key   // what it is if its Alt was really an Esc
+}
+
+// keyReader reads a byte at a time, so that it never takes what was typed for the shell.
+type keyReader struct {
+	next    func(wait time.Duration) (b byte, ok bool, err error)
+	pending []byte
+	decoder uv.EventDecoder
+}
+
+// read gives no key if the wait ends or the terminal is resized.
+func (r *keyReader) read(wait time.Duration) (k key, ok bool, err error) {
+	for {
+		if len(r.pending) == 0 {
+			if ok, err = r.more(wait); !ok {
+				return key{}, false, err
+			}
+		}
+		for r.unfinished() {
+			if ok, _ = r.more(escapeWait); !ok { // an error comes again with the next key
+				break
+			}
+		}
+		size, event := r.decoder.Decode(r.pending)
+		sequence := r.pending[:max(size, 1)]
+		r.pending = r.pending[len(sequence):]
+		switch event := event.(type) {
+		case uv.PasteStartEvent:
+			return key{text: r.paste()}, true, nil
+		case uv.KeyPressEvent:
+			k = key{name: event.String(), text: event.Text}
+			if _, rest := r.decoder.Decode(sequence[1:]); len(sequence) == 2 && sequence[0] == ansi.ESC {
+				if rest, isKey := rest.(uv.KeyPressEvent); isKey {
+					k.afterEscape = &key{name: rest.String(), text: rest.Text}
+				}
+			}
+			return k, true, nil
+		}
+	}
+}
+
+func (r *keyReader) more(wait time.Duration) (bool, error) {
+	b, ok, err := r.next(wait)
+	if ok {
+		r.pending = append(r.pending, b)
+	}
+	return ok, err
+}
+
+func (r *keyReader) unfinished() bool {
+	const longestSequence = 256
+	if r.pending[0] != ansi.ESC {
+		return !utf8.FullRune(r.pending)
+	}
+	if len(r.pending) <= 2 {
+		return len(r.pending) == 1 || strings.IndexByte("[O]P_^X\x1b", r.pending[1]) >= 0
+	}
+	size, event := r.decoder.Decode(r.pending)
+	_, unknown := event.(uv.UnknownEvent)
+	// An ESC at the end may be the first half of a string's terminator.
+	return len(r.pending) < longestSequence && (unknown && size == len(r.pending) || r.pending[len(r.pending)-1] == ansi.ESC)
+}
+
+// paste reads to the end of a paste, and keeps as much as a query can hold.
+func (r *keyReader) paste() string {
+	end := []byte(ansi.BracketedPasteEnd)
+	for !bytes.HasSuffix(r.pending, end) {
+		if ok, _ := r.more(pasteWait); !ok {
+			break
+		}
+		if len(r.pending) > match.MaxQueryBytes+len(end) {
+			r.pending = append(r.pending[:match.MaxQueryBytes], r.pending[match.MaxQueryBytes+1:]...)
+		}
+	}
+	text := string(bytes.TrimSuffix(r.pending, end))
+	r.pending = nil
+	return text
+}
