@@ -31,7 +31,11 @@ func addFlags(cmd *cobra.Command, params []tools.Param, plain ...string) {
 		if param.Choices != nil {
 			help = "One of " + strings.Join(param.Choices, ", ") + ". " + help
 		}
-		flag := cmd.Flags().VarPF(flagValue{param.Value}, name, "", help)
+		shorthand := ""
+		if len(name) == 1 {
+			shorthand = name
+		}
+		flag := cmd.Flags().VarPF(flagValue{param.Value}, name, shorthand, help)
 		if _, isSwitch := param.Value.(tools.Switch); isSwitch {
 			flag.NoOptDefVal, flag.DefValue = "true", "false"
 		}

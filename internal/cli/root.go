@@ -28,6 +28,7 @@ func (a *app) commands() []*cobra.Command {
 		a.configCommand(),
 		a.mcpCommand(),
 		a.searchCommand(),
+		a.askCommand(),
 		a.importCommand(),
 		a.exportCommand(),
 		a.scrubCommand(),

@@ -14,7 +14,7 @@ import (
 	"nacre/internal/visible"
 )
 
-// deadline is the longest that a call goes unanswered, whatever holds it up.
+// deadline is the longest that a call goes unanswered, whatever holds it up, unless it is a [tools.Waiter].
 const deadline = 20 * time.Second
 
 // Serve answers requests until the input ends or ctx does.
@@ -29,7 +29,7 @@ func Serve(ctx context.Context, env *tools.Env, version string, in io.Reader, ou
 			InputSchema: tools.Schema(tool.New().Params()),
 			Annotations: &sdk.ToolAnnotations{
 				ReadOnlyHint: tool.Effect == tools.Reads, IdempotentHint: tool.Effect == tools.Reads,
-				DestructiveHint: new(false), OpenWorldHint: new(false),
+				DestructiveHint: new(false), OpenWorldHint: new(tool.AsksModel),
 			},
 		}, handler(tool, env))
 	}
@@ -46,7 +46,11 @@ func handler(tool tools.Tool, env *tools.Env) sdk.ToolHandler {
 		if err := tools.Decode(call.Params(), request.Params.Arguments); err != nil {
 			return result("", err), nil
 		}
-		ctx, cancel := context.WithTimeout(ctx, deadline)
+		limit := deadline
+		if waiter, ok := call.(tools.Waiter); ok {
+			limit += waiter.Waits()
+		}
+		ctx, cancel := context.WithTimeout(ctx, limit)
 		defer cancel()
 		done := make(chan *sdk.CallToolResult, 1)
 		go func() {
@@ -61,7 +65,7 @@ func handler(tool tools.Tool, env *tools.Env) sdk.ToolHandler {
 		case answer := <-done:
 			return answer, nil
 		case <-ctx.Done():
-			return result("", fmt.Errorf("no answer within %s; try again, or ask the user to run: nacre doctor", deadline)), nil
+			return result("", fmt.Errorf("no answer within %s; try again, or ask the user to run: nacre doctor", limit)), nil
 		}
 	}
 }

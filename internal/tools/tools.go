@@ -5,6 +5,7 @@ package tools
 
 import (
 	"context"
+	"time"
 
 	"nacre/internal/config"
 	"nacre/internal/recall"
@@ -32,18 +33,24 @@ type Call interface {
 	Run(ctx context.Context, env *Env) (string, error)
 }
 
+// Waiter is a Call that may rightly take longer than others, by as much as Waits gives once its arguments are set.
+type Waiter interface {
+	Waits() time.Duration
+}
+
 // Tool is one row of the table.
 type Tool struct {
 	Name        string
 	Title       string
 	Description string // must make sense without Instructions, which some clients drop
 	Effect      Effect
+	AsksModel   bool // it may send scrubbed text to the model server that the user named
 	New         func() Call
 }
 
 // All is the table.
 func All() []Tool {
-	return []Tool{searchHistoryTool()}
+	return []Tool{searchHistoryTool(), askHistoryTool()}
 }
 
 // Instructions says when to use the server. Some clients show only its first 250 characters.
