@@ -4,10 +4,12 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
+	"strings"
 
 	"github.com/spf13/cobra"
 
 	"nacre/internal/config"
+	"nacre/internal/scrub"
 	"nacre/internal/setup"
 	"nacre/internal/setup/document"
 	"nacre/internal/visible"
@@ -73,6 +75,10 @@ func (a *app) printSettings(names []string, asJSON bool) error {
 // settingLine gives a value alone in the form that config set takes.
 func settingLine(key config.Key, alone, asJSON bool) string {
 	value := key.Value()
+	if text, ok := value.(string); ok && strings.HasPrefix(key.Name, "llm.") {
+		scrubber, _ := scrub.New(scrub.Rules{}) // only a user's pattern can fail
+		value = scrubber.Command(text).String() // a key may have been written into the command or the URL
+	}
 	if list, ok := value.([]string); ok && list == nil {
 		value = []string{}
 	}

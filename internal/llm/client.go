@@ -112,7 +112,7 @@ func (c *Client) unreachable(ctx context.Context, err error) *Error {
 	_, untrusted := errors.AsType[*tls.CertificateVerificationError](err)
 	switch {
 	case errors.Is(err, errRemote):
-		return failure(Settings, "%s is refused, because that is not a loopback address; to send it scrubbed text, run: nacre config set llm.allow_remote true", c)
+		return failure(Settings, "%s is refused, because that is not a loopback address; if scrubbed text may leave this machine, set llm.allow_remote to true", c)
 	case errors.Is(context.Cause(ctx), errSilence):
 		return c.silent(false)
 	case untrusted:

@@ -58,7 +58,7 @@ func (c *Client) quote(text string) string {
 	}
 	scrubber, _ := scrub.New(scrub.Rules{}) // only a user's pattern can fail
 	text = scrubber.Output(text).String()
-	return visible.Cut(visible.Line(strings.Join(strings.Fields(text), " ")), 300)
+	return visible.Cut(visible.Line(strings.Join(strings.Fields(text), " ")), 200)
 }
 
 func (c *Client) rejection(response *http.Response) *Error {

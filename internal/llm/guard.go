@@ -35,12 +35,7 @@ func newHTTPClient(allowRemote bool) *http.Client {
 // dialLoopback judges each address just before it connects to it, so what a
 // name seems to say, or resolved to a moment ago, does not count.
 func dialLoopback(ctx context.Context, network, address string) (net.Conn, error) {
-	dialer := net.Dialer{Timeout: connectTimeout, Control: func(_, resolved string, _ syscall.RawConn) error {
-		if to, err := netip.ParseAddrPort(resolved); err != nil || !to.Addr().IsLoopback() {
-			return errRemote
-		}
-		return nil
-	}}
+	dialer := net.Dialer{Timeout: connectTimeout, Control: refuseRemote}
 	// A DNS query would itself leave the machine, so other names come from the hosts file alone.
 	if host, _, _ := net.SplitHostPort(address); !strings.EqualFold(host, "localhost") {
 		dialer.Resolver = &net.Resolver{PreferGo: true, Dial: func(context.Context, string, string) (net.Conn, error) { return nil, errRemote }}
@@ -50,6 +45,13 @@ func dialLoopback(ctx context.Context, network, address string) (net.Conn, error
 		return nil, errRemote
 	}
 	return connection, err
+}
+
+func refuseRemote(_, address string, _ syscall.RawConn) error {
+	if to, err := netip.ParseAddrPort(address); err != nil || !to.Addr().IsLoopback() {
+		return errRemote
+	}
+	return nil
 }
 
 // stayOnServer follows no redirect to a server that the user did not name, nor one that drops the body.

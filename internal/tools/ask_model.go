@@ -100,20 +100,19 @@ func defuse(text string) string {
 	return markers().ReplaceAllStringFunc(text, func(marker string) string { return marker[:1] + `\` + marker[1:] })
 }
 
-var citation = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)\[\s*ids?\s*:([^\[\]]*)`) })
+var citation = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)\[\s*ids?\s*:([^\[\]]*)\]`) })
 
 // checkCitations sorts the ids in the text, also from lists such as [id:a, id:b], into cited and invalid.
 func (a *Answer) checkCitations() {
 	const mostInvalid, longestID = 20, 24
+	separators := strings.NewReplacer(",", " ", ";", " ", "id:", " ", " and ", " ")
 	for _, found := range citation().FindAllStringSubmatch(a.Text, -1) {
-		list, _, _ := strings.Cut(strings.ToLower(found[1]), "\n")
-		for item := range strings.FieldsFuncSeq(strings.ReplaceAll(list, " and ", ","), func(char rune) bool { return char == ',' || char == ';' }) {
-			id, _, _ := strings.Cut(strings.TrimSpace(strings.TrimPrefix(strings.TrimSpace(item), "id:")), " ")
+		for id := range strings.FieldsSeq(separators.Replace(strings.ToLower(found[1]))) {
 			hit, retrieved := a.entry(id)
 			switch id = visible.Cut(visible.Line(id), longestID); {
 			case retrieved && !slices.ContainsFunc(a.Cited, func(other recall.Hit) bool { return other.ID == hit.ID }):
 				a.Cited = append(a.Cited, hit)
-			case !retrieved && id != "" && len(a.Invalid) < mostInvalid && !slices.Contains(a.Invalid, id):
+			case !retrieved && len(a.Invalid) < mostInvalid && !slices.Contains(a.Invalid, id):
 				a.Invalid = append(a.Invalid, id)
 			}
 		}

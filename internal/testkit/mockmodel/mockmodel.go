@@ -1,6 +1,6 @@
 // Package mockmodel is a scripted language model on the loopback interface, for
 // testing with real clients. It streams in four protocols: Anthropic's messages,
-// OpenAI's chat completions and responses, and Gemini's.
+// OpenAI's chat completions and responses, and Gemini's. It also gives embeddings.
 package mockmodel
 
 import (
@@ -17,6 +17,7 @@ import (
 
 // Request is what a client asked, whatever its protocol.
 type Request struct {
+	Header  http.Header
 	Body    string
 	Tools   []string // the names of those on offer
 	Results []string // the text of each tool result so far
@@ -62,6 +63,8 @@ func Start(t testing.TB, script Script) *Server {
 	routes.Handle("POST /v1/chat/completions", s.handler(chatEvents))
 	routes.Handle("POST /v1/responses", s.handler(responsesEvents))
 	routes.Handle("POST /v1beta/models/{call}", s.handler(geminiEvents))
+	routes.HandleFunc("POST /v1/embeddings", s.embeddings)
+	routes.HandleFunc("GET /v1/models", s.models)
 	server := httptest.NewServer(routes)
 	t.Cleanup(server.Close)
 	s.URL = server.URL
@@ -88,6 +91,14 @@ func (s *Server) Results() []string {
 	return results
 }
 
+// record gives an id for the reply.
+func (s *Server) record(request Request) string {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	s.requests = append(s.requests, request)
+	return fmt.Sprintf("mock_%d", len(s.requests))
+}
+
 func (s *Server) handler(events func(id string, reply Reply) []any) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		body, _ := io.ReadAll(r.Body)
@@ -96,14 +107,11 @@ func (s *Server) handler(events func(id string, reply Reply) []any) http.Handler
 			http.Error(w, err.Error(), http.StatusBadRequest)
 			return
 		}
-		request := Request{Body: string(body), Tools: toolNames(decoded["tools"])}
+		request := Request{Header: r.Header, Body: string(body), Tools: toolNames(decoded["tools"])}
 		for _, conversation := range []string{"messages", "input", "contents"} {
 			request.Results = append(request.Results, toolResults(decoded[conversation])...)
 		}
-		s.mutex.Lock()
-		s.requests = append(s.requests, request)
-		id := fmt.Sprintf("mock_%d", len(s.requests))
-		s.mutex.Unlock()
+		id := s.record(request)
 
 		w.Header().Set("Content-Type", "text/event-stream")
 		for _, event := range events(id, s.script(request)) {
