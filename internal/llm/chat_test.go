@@ -53,13 +53,12 @@ func greet(t *testing.T, client *Client) (Reply, error) {
 	return client.ChatCompletions("m").Chat(t.Context(), hello, ignore)
 }
 
-func wantFault(t *testing.T, err error, fault Fault, words string) *Error {
+func wantFault(t *testing.T, err error, fault Fault, words string) {
 	t.Helper()
 	failed, ok := errors.AsType[*Error](err)
 	if !ok || failed.Fault != fault || !strings.Contains(err.Error(), words) || !strings.Contains(err.Error(), "; ") {
 		t.Fatalf("got %#v, want fault %d with %q and a remedy", err, fault, words)
 	}
-	return failed
 }
 
 func delta(fields string) string { return `data: {"choices":[{"delta":{` + fields + "}}]}\n\n" }
@@ -187,7 +186,8 @@ func TestBadReplies(t *testing.T) {
 		{500, "bad\x1b[2J\nnews", Rejected, "bad␛[2J news"},
 	} {
 		reply, err := greet(t, replying(t, test.status, test.body))
-		failed := wantFault(t, err, test.fault, test.words)
+		wantFault(t, err, test.fault, test.words)
+		failed, _ := errors.AsType[*Error](err)
 		if len(reply.Calls) > 0 || test.status != 200 && (failed.Status != test.status || failed.RetryAfter != 7*time.Second) {
 			t.Errorf("%s: %+v, %#v", test.words, reply, failed)
 		}
