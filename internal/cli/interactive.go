@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -67,7 +68,7 @@ func (a *app) pick(request recall.HistoryRequest) error {
 // to, if any; the command; and a line with a dot, which saves the command's last newlines.
 // Shells count characters in different ways, so each finds the mask for itself.
 func widgetReply(choice picker.Choice, enterRuns bool) string {
-	command := strings.ReplaceAll(choice.Command, "\x00", visible.Text("\x00")) // no shell's line can hold one
+	command := strings.ReplaceAll(cmp.Or(choice.Command, choice.Unmatched), "\x00", visible.Text("\x00")) // no shell's line holds one
 	action, mask := "edit", ""
 	switch start, end := scrub.FindMask(command); {
 	case command == "":

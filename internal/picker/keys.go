@@ -82,10 +82,11 @@ func (p *picker) bound(name string) (found binding, ok bool) {
 
 func (p *picker) choose(entered bool) {
 	if hit, ok := p.selected(); ok {
-		p.choice, p.done = Choice{hit.Command, entered}, true
-	} else if p.page == nil && p.results.err == nil {
-		// As in Atuin, what was typed is kept. It was typed as a query, so it does not run.
-		p.choice, p.done = Choice{Command: p.editor.text()}, true
+		p.choice, p.done = Choice{Command: hit.Command, Entered: entered}, true
+	} else if p.page == nil {
+		if p.done = true; p.editor.text() != p.firstQuery {
+			p.choice.Unmatched = p.editor.text()
+		}
 	}
 }
 

@@ -23,8 +23,9 @@ type Options struct {
 
 // Choice is what the user picked. Its zero value means nothing.
 type Choice struct {
-	Command string
-	Entered bool // with Enter rather than Tab
+	Command   string
+	Entered   bool   // with Enter rather than Tab
+	Unmatched string // instead of a command: a query that the user typed, and that found nothing
 }
 
 // refreshInterval is how often an incomplete answer is asked for again.
@@ -39,6 +40,7 @@ type picker struct {
 	doomed   *recall.Doomed // awaits a yes, if set
 	message  string         // is shown until the next key
 
+	firstQuery  string
 	fromUpArrow bool
 	unerased    bool
 	done        bool
@@ -57,6 +59,7 @@ func Run(memory *recall.Memory, options Options) (choice Choice, err error) {
 		results: newResults(memory, options.Request), editor: editor{vi: options.Vi},
 	}
 	p.editor.insert(options.Request.Query)
+	p.firstQuery = p.editor.text()
 	p.settle()
 	if _, inQuery := errors.AsType[recall.ArgumentError](p.results.err); p.results.err != nil && !inQuery {
 		return choice, p.results.err

@@ -12,11 +12,11 @@ __nacre_ask() {
   exec "$__nacre_bin" --root "$__nacre_root" search --interactive
 }
 
-# Binds in each keymap; it takes what "bind" does.
+# Binds in each keymap. It does not insist on the builtin, which ble.sh has to replace.
 __nacre_bind() {
-  builtin bind -m emacs "$@"
-  builtin bind -m vi-insert "$@"
-  ((BASH_VERSINFO[0] < 4)) || builtin bind -m vi-command "$@" # where bash 3's macros could not type
+  bind -m emacs "$@"
+  bind -m vi-insert "$@"
+  ((BASH_VERSINFO[0] < 4)) || bind -m vi-command "$@" # where bash 3's macros could not type
 } 2>|/dev/null
 
 __nacre_then() { __nacre_bind "\"\\C-x\\C-_0\": $1"; }

@@ -18,9 +18,9 @@ function __nacre_pick
 
     builtin test "$reply[1]" = keep; and return 0
     if not builtin contains -- "$reply[1]" edit run
-        # The repaint moves up over as many rows as the prompt has.
-        builtin printf '\n%s\n' "$reply" >/dev/tty
-        builtin string repeat -N -n (builtin math (fish_prompt | builtin count) - 1) \n >/dev/tty 2>&1
+        # The repaint moves up over as many rows as the prompt and the line have.
+        builtin printf '\n%s' "$reply" >/dev/tty
+        builtin printf '%.0s\n' (fish_prompt) $line[2..-1] >/dev/tty
         return 1
     end
     builtin commandline -r -- $reply[3..-2]

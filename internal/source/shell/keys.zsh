@@ -12,7 +12,7 @@ __nacre_ask() {
 __nacre_pick() {
   builtin emulate -L zsh
   local keymap=emacs reply mask
-  [[ $KEYMAP == vi* || $(builtin bindkey -lL main) == *viins* ]] && keymap=vi
+  [[ $WIDGET == *-vi ]] && keymap=vi
   reply=$(__nacre_ask "$keymap ${2-}" "$BUFFER" 2>&1 </dev/null)
   builtin print -rn -- "${zle_bracketed_paste[1]-}" >|/dev/tty
   case $reply in
@@ -53,10 +53,11 @@ _zsh_autosuggest_strategy_nacre() {
 
 __nacre_bind_keys() {
   builtin emulate -L zsh
-  local keymap
-  for keymap in emacs viins vicmd; do
-    [[ $__nacre_picker_ctrl_r == true ]] && builtin bindkey -M $keymap '^R' nacre-search
-    [[ $__nacre_picker_up_arrow == true ]] && builtin bindkey -M $keymap '^[[A' nacre-up '^[OA' nacre-up
+  local keymap vi
+  # A widget's name tells the keymap, as asking zsh would take a fork.
+  for keymap vi in emacs '' viins -vi vicmd -vi; do
+    [[ $__nacre_picker_ctrl_r == true ]] && builtin bindkey -M $keymap '^R' nacre-search$vi
+    [[ $__nacre_picker_up_arrow == true ]] && builtin bindkey -M $keymap '^[[A' nacre-up$vi '^[OA' nacre-up$vi
   done
   if [[ $__nacre_picker_autosuggest == true ]]; then
     ZSH_AUTOSUGGEST_STRATEGY=(nacre ${${=ZSH_AUTOSUGGEST_STRATEGY:-history}:#nacre})
@@ -65,5 +66,7 @@ __nacre_bind_keys() {
 
 if [[ -o interactive && -o zle ]]; then
   builtin zle -N nacre-search __nacre_search
+  builtin zle -N nacre-search-vi __nacre_search
   builtin zle -N nacre-up __nacre_up
+  builtin zle -N nacre-up-vi __nacre_up
 fi

@@ -59,6 +59,9 @@ func TestCtrlRPutsTheExactCommandOnThePrompt(t *testing.T) {
 			u.wantFile("out", "日x本\n")
 			u.Write("out", "")
 		}
+		usePicker(session, "echo >out new"+ctrlR, "no matches", "er\r")
+		session.Run("")
+		u.wantFile("out", "newer\n")
 		if !u.old {
 			usePicker(session, ctrlR, "global", "other\r end\r") // typed ahead of the shell
 			wantPrinted(t, session.Prompt(), "other end\r\n")
