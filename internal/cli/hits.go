@@ -55,6 +55,7 @@ type hitJSON struct {
 	Match    string             `json:"match"`
 	Runs     int                `json:"runs"`
 	Failures int                `json:"failures"`
+	Output   bool               `json:"has_output"`
 	Before   []histfile.RunJSON `json:"before,omitempty"`
 	After    []histfile.RunJSON `json:"after,omitempty"`
 	Cursor   string             `json:"cursor,omitempty"`
@@ -67,7 +68,7 @@ func toHitJSON(hit recall.Hit) hitJSON {
 		}
 		return objects
 	}
-	return hitJSON{histfile.ToJSON(hit.Run), hit.Match(), hit.Runs, hit.Failures, all(hit.Around.Before), all(hit.Around.After), hit.Cursor}
+	return hitJSON{histfile.ToJSON(hit.Run), hit.Match(), hit.Runs, hit.Failures, hit.Output == timeline.Kept, all(hit.Around.Before), all(hit.Around.After), hit.Cursor}
 }
 
 func templateFields(hit recall.Hit) map[string]string {
@@ -156,5 +157,6 @@ func facts(run timeline.Run, paint func(style, text string) string) string {
 	add(run.Timed(), dim, visible.Duration(run.Duration.Value))
 	add(run.Dir != "", dim, visible.Path(run.Dir))
 	add(run.Agent, dim, "by "+visible.Line(run.Author))
+	add(run.Output == timeline.Kept, dim, "has output")
 	return line
 }

@@ -28,6 +28,8 @@ func (a *app) commands() []*cobra.Command {
 		a.configCommand(),
 		a.mcpCommand(),
 		a.searchCommand(),
+		a.outputCommand(),
+		a.todosCommand(),
 		a.askCommand(),
 		a.importCommand(),
 		a.exportCommand(),

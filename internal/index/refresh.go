@@ -180,10 +180,13 @@ func (ix *Index) add(tx *store.Tx, r *store.Record) {
 
 func (c *Command) add(run Run) { c.Runs[1], c.Last = append(c.Runs[1], run), unsorted }
 
+// ContextOf gives what a filter judges of a run.
+func ContextOf(run timeline.Run) Context {
+	return Context{run.Dir, run.Project, run.Host, run.Author, int32(run.Exit.Value), run.Exit.Known, run.Start.Known, run.Agent}
+}
+
 func (ix *Index) addContext(run timeline.Run) uint32 {
-	ix.contexts = append(ix.contexts, Context{
-		run.Dir, run.Project, run.Host, run.Author, int32(run.Exit.Value), run.Exit.Known, run.Start.Known, run.Agent,
-	})
+	ix.contexts = append(ix.contexts, ContextOf(run))
 	return uint32(ix.Contexts() - 1)
 }
 

@@ -47,10 +47,12 @@ func (m *Memory) Close() error {
 // view is one snapshot of the store, with the index brought up to it.
 type view struct {
 	*store.Tx
+	ingester     *ingest.Ingester
 	index        *index.Index
 	text         func(store.TextID) string
 	unsaved      map[int64]timeline.Run // by row
 	unsavedTexts map[string]store.TextID
+	captured     map[int64]timeline.ID // see captures
 	notes        []string
 	pending      bool
 }
@@ -109,7 +111,7 @@ func (m *Memory) lookOnce(question func(*view) error) (notes []string, err error
 			limit = mostUnindexed
 		}
 		behind := m.index.Refresh(tx, limit)
-		v := &view{Tx: tx, index: m.index, text: m.ingester.Shown(tx), unsavedTexts: map[string]store.TextID{}}
+		v := &view{Tx: tx, ingester: m.ingester, index: m.index, text: m.ingester.Shown(tx), unsavedTexts: map[string]store.TextID{}}
 		v.addUnsaved(m.report.Unfolded, m.ingester.Scrubber)
 		v.notes = m.notes(tx, behind)
 		v.pending = behind > 0 || slices.ContainsFunc(m.report.Files, func(file ingest.FileReport) bool { return file.Pending })
@@ -125,8 +127,8 @@ func (m *Memory) lookOnce(question func(*view) error) (notes []string, err error
 // run gives the run in a row, unless it has been forgotten since the index saw it.
 func (v *view) run(row int64) (timeline.Run, bool) {
 	if run, ok := v.unsaved[row]; ok {
-		return run, true
+		return v.withOutput(row, run), true
 	}
 	record := v.Record(row)
-	return record.Run(v.text), record.Command != 0
+	return v.withOutput(row, record.Run(v.text)), record.Command != 0
 }

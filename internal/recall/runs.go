@@ -72,6 +72,7 @@ func (v *view) byID(prefix string) (Hit, error) {
 	case 0:
 		return Hit{}, fmt.Errorf("no run has the id %s; a search gives them", prefix)
 	case 1:
+		hits[0].Run = v.withOutput(hits[0].Row, hits[0].Run)
 		return hits[0], nil
 	}
 	return Hit{}, fmt.Errorf("several ids start with %s; give more of it", prefix)

@@ -47,9 +47,7 @@ func (call *SearchHistory) Params() []Param {
 			Help: "Default auto: commands with every word, then fuzzy matches. keyword: only the former."},
 		{Name: "order", Value: Text{&call.Order}, Choices: recall.Orders(), Help: "Default best. newest sorts by last run."},
 		{Name: "around", Value: Number{&call.Around}, Help: "Also show what was run within this many minutes of each hit, in its session."},
-	}, FilterParams(&call.Filter), []Param{
-		{Name: "limit", Value: Number{&call.Limit}, Help: "Hits in a page. Default 20."},
-		{Name: "cursor", Value: Text{&call.Cursor}, Help: "From the previous page."},
+	}, FilterParams(&call.Filter), PageParams(&call.Limit, &call.Cursor, DefaultLimit), []Param{
 		{Name: "id", Value: Text{&call.ID}, Help: "Show just the run with this id, in full."},
 	})
 }
@@ -114,7 +112,7 @@ func hitText(hit recall.Hit, localHost string, roomForNeighbours int) string {
 	if hit.Host != localHost {
 		line += field("host", hit.Host)
 	}
-	line += field("intent", hit.Intent)
+	line += field("intent", hit.Intent) + outputField(hit.Run)
 	if hit.Runs > 1 {
 		line += fmt.Sprintf(" runs=%d", hit.Runs)
 		if hit.Failures > 0 {
@@ -125,6 +123,14 @@ func hitText(hit recall.Hit, localHost string, roomForNeighbours int) string {
 		line += " (fuzzy match)"
 	}
 	return line + "\n" + commandText(hit.Run, longestCommand) + neighbourText(hit.Around, roomForNeighbours)
+}
+
+// outputField marks a run that read_output has something to show for.
+func outputField(run timeline.Run) string {
+	if run.Output == timeline.Kept {
+		return " output=available"
+	}
+	return ""
 }
 
 func commandText(run timeline.Run, room int) string {
@@ -145,7 +151,7 @@ func neighbourText(near recall.Neighbours, room int) string {
 			if i >= len(near.Before) {
 				side = "after"
 			}
-			text.WriteString(side + ": " + heading(run) + "\n" + commandText(run, longestCommand))
+			text.WriteString(side + ": " + heading(run) + outputField(run) + "\n" + commandText(run, longestCommand))
 		}
 		if near.Cut {
 			text.WriteString("(only the nearest are shown; search_history with since and until lists the rest)\n")
@@ -169,7 +175,7 @@ func wholeRun(page recall.HistoryPage, cursor string) (string, error) {
 		return "", fmt.Errorf("cursor %q is not from this run; leave it out", visible.Cut(cursor, 40))
 	}
 	head := noteLines(page.Notes) + dataNotice() + "\n" + heading(hit.Run) + field("host", hit.Host) + field("shell", hit.Shell) +
-		field("branch", hit.Branch) + field("commit", hit.Commit) + field("intent", hit.Intent) + "\n"
+		field("branch", hit.Branch) + field("commit", hit.Commit) + field("intent", hit.Intent) + outputField(hit.Run) + "\n"
 	tail := neighbourText(hit.Around, Budget/2)
 	const roomForEnd = 200
 	block, used := quoted(hit.Command[offset:], MaxResult-len(head)-len(tail)-roomForEnd)

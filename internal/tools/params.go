@@ -137,12 +137,21 @@ func Decode(params []Param, arguments json.RawMessage) error {
 func FilterParams(filter *recall.Filter) []Param {
 	return []Param{
 		{Name: "scope", Value: Text{&filter.Scope}, Choices: recall.Scopes(),
-			Help: "Default global. workspace is the git project of dir, directory is dir exactly, session is this shell."},
-		{Name: "dir", Value: Text{&filter.Dir}, Help: "Without scope: only in or below this directory. With scope, it defaults to the current one."},
-		{Name: "failed", Value: Switch{&filter.Failed}, Help: "Only runs that exited with a non-zero status."},
-		{Name: "exit", Value: OptionalNumber{Into: &filter.Exit}, Help: "Only runs with this exit status; 0 for those that worked."},
-		{Name: "author", Value: Text{&filter.Author}, Help: "user, agent, or one agent's name such as claude-code."},
-		{Name: "since", Value: Text{&filter.Since}, Help: "2026-01-31, 2026-01-31 14:30, an age (2h, 3d, 4w), today or yesterday."},
-		{Name: "until", Value: Text{&filter.Until}, Help: "Like since. A date or yesterday includes that whole day."},
+			Help: "Default global. workspace: dir's git project. directory: dir exactly."},
+		{Name: "dir", Value: Text{&filter.Dir}, Help: "In or below this directory."},
+		{Name: "failed", Value: Switch{&filter.Failed}, Help: "Only non-zero exits."},
+		{Name: "exit", Value: OptionalNumber{Into: &filter.Exit}, Help: "Only this exit status."},
+		{Name: "author", Value: Text{&filter.Author}, Help: "user, agent, or a name such as codex."},
+		{Name: "since", Value: Text{&filter.Since}, Help: "2026-01-31 [14:30], 2h, 3d, today or yesterday."},
+		{Name: "until", Value: Text{&filter.Until}, Help: "Like since; a day is included."},
 	}
+}
+
+// PageParams are the arguments of an answer that comes in pages.
+func PageParams(limit *int, cursor *string, usual int) []Param {
+	return []Param{{Name: "limit", Value: Number{limit}, Help: fmt.Sprintf("Default %d.", usual)}, cursorParam(cursor)}
+}
+
+func cursorParam(cursor *string) Param {
+	return Param{Name: "cursor", Value: Text{cursor}, Help: "From the previous page."}
 }

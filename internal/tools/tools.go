@@ -50,7 +50,11 @@ type Tool struct {
 
 // All is the table.
 func All() []Tool {
-	return []Tool{searchHistoryTool(), askHistoryTool()}
+	return []Tool{
+		searchHistoryTool(), askHistoryTool(),
+		readOutputTool(), searchOutputTool(),
+		listTodosTool(), addTodoTool(), setTodoStatusTool(), readScratchpadTool(), appendScratchpadTool(),
+	}
 }
 
 // Instructions says when to use the server. Some clients show only its first 250 characters.

@@ -51,7 +51,9 @@ func (c chunk) lines(first, last int) string {
 		}
 		return from
 	}
-	first = max(first, c.line)
+	if first = max(first, c.line); first == c.line && last-first >= len(c.text) {
+		return c.text
+	}
 	start := skip(0, first-c.line)
 	return c.text[start:skip(start, last-first+1)]
 }
