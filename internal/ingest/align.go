@@ -48,17 +48,42 @@ func align(old, now []item) []int32 {
 
 func alignByTime(old, now []item) *alignment {
 	a := &alignment{old, now, slices.Repeat([]int32{isNew}, len(now)), make([]bool, len(old))}
-	a.pairOn(func(it item) item { return item{text: it.text, stamp: it.stamp} })
-	a.pairOn(func(it item) item { return item{shape: it.shape, stamp: it.stamp} })
+	rewritten := a.rewriteStamps()
+	a.pairOn(rewritten, func(it item) item { return item{text: it.text, stamp: it.stamp} })
+	a.pairOn(rewritten, func(it item) item { return item{shape: it.shape, stamp: it.stamp} })
 	return a
 }
 
+// rewriteStamps finds the times that a rewrite gave to many old entries. A run
+// that really had such a time must not pair with the wrong one of them.
+func (a *alignment) rewriteStamps() map[timeline.Optional]bool {
+	surplus := map[timeline.Optional]int{}
+	for from, to := 0, 0; from < len(a.now); from = to {
+		for to < len(a.now) && a.now[to].stamp == a.now[from].stamp {
+			to++
+		}
+		if to-from >= convincing {
+			surplus[a.now[from].stamp] += to - from
+		}
+	}
+	for _, old := range a.old {
+		if _, found := surplus[old.stamp]; found {
+			surplus[old.stamp] -= 2
+		}
+	}
+	rewritten := map[timeline.Optional]bool{}
+	for stamp, count := range surplus {
+		rewritten[stamp] = count > 0
+	}
+	return rewritten
+}
+
 // pairOn pairs the n-th dated entry that has a key with the n-th old one.
-func (a *alignment) pairOn(key func(item) item) {
+func (a *alignment) pairOn(except map[timeline.Optional]bool, key func(item) item) {
 	first := map[item]int32{} // one more than the index, so that zero is none
 	next := make([]int32, len(a.old))
 	for o, old := range slices.Backward(a.old) {
-		if old.stamp.Known && !a.taken[o] {
+		if old.stamp.Known && !a.taken[o] && !except[old.stamp] {
 			next[o], first[key(old)] = first[key(old)], int32(o+1)
 		}
 	}
@@ -121,16 +146,20 @@ func (a *alignment) pairByOrder(g gap) {
 // coverRegrouped handles bash, which joins lines into entries only while its
 // file starts with a time, and so regroups them whenever it trims the file.
 func (a *alignment) coverRegrouped(g gap) {
-	lines, ofSeveral := map[string]int{}, map[string]bool{}
+	alone, inSeveral := map[string]int{}, map[string]int{} // lines, by whether they were entries of their own
 	stamps, forgottenAt := map[timeline.Optional]bool{{}: true}, map[timeline.Optional]bool{}
 	for _, o := range g.old {
 		old := a.old[o]
-		if stamps[old.stamp] = true; old.text == "" {
+		stamps[old.stamp] = true
+		switch {
+		case old.text == "":
 			forgottenAt[old.stamp] = true
-		}
-		for line := range strings.SplitSeq(old.text, "\n") {
-			lines[line]++
-			ofSeveral[line] = ofSeveral[line] || line != old.text
+		case strings.Contains(old.text, "\n"):
+			for line := range strings.SplitSeq(old.text, "\n") {
+				inSeveral[line]++
+			}
+		default:
+			alone[old.text]++
 		}
 	}
 	// Away from the end of the file, what stands where a tombstone stood is taken for it.
@@ -140,10 +169,12 @@ func (a *alignment) coverRegrouped(g gap) {
 		if now.stamp.Known {
 			inForgotten = forgottenAt[now.stamp]
 		}
-		parts := strings.Split(now.text, "\n")
-		wasThere := !slices.ContainsFunc(parts, func(line string) bool { return line != "" && lines[line] <= 0 })
-		regrouped := (len(parts) > 1 || ofSeveral[now.text]) && stamps[now.stamp]
-		if inForgotten || wasThere && regrouped {
+		parts, lines := strings.Split(now.text, "\n"), inSeveral
+		if len(parts) > 1 {
+			lines = alone
+		}
+		wasThere := stamps[now.stamp] && !slices.ContainsFunc(parts, func(line string) bool { return line != "" && lines[line] <= 0 })
+		if inForgotten || wasThere {
 			a.pairs[n] = isCovered
 			for _, line := range parts {
 				lines[line]--

@@ -10,7 +10,7 @@ import (
 
 // halfEntry finds out whether the bytes that ended the file last time have turned
 // out to be only the start of an entry. If so, it gives what they said then, and
-// the whole entry, which is nil if it is one that we leave out.
+// the whole entry.
 func (j *job) halfEntry(entries []histfile.Entry) (half, whole *histfile.Entry) {
 	if j.cursor.End == 0 || j.file.Size <= j.cursor.End || j.file.Format.Shell == "" {
 		return nil, nil
@@ -27,7 +27,7 @@ func (j *job) halfEntry(entries []histfile.Entry) (half, whole *histfile.Entry) 
 			break
 		}
 	}
-	if whole != nil && whole.Command == half.Command && whole.Start == half.Start {
+	if whole == nil || whole.Command == half.Command && whole.Start == half.Start {
 		return nil, nil
 	}
 	return half, whole
@@ -43,9 +43,6 @@ func (j *job) retractHalfEntry(part histfile.Part, old []store.Seen) ([]store.Se
 	if !seenItems(last)[0].same(j.items([]histfile.Entry{*half})[0]) || last[0].Stamp != half.Start {
 		return old, nil // the file was rewritten, and these are other bytes
 	}
-	mask := -1
-	if whole != nil {
-		mask, _ = scrub.FindMask(j.cleaner.command(whole.Command).text.String())
-	}
+	mask, _ := scrub.FindMask(j.cleaner.command(whole.Command).text.String())
 	return kept, j.write(func(tx *store.Tx) { tx.Retract(tx.Source(part.Kind, j.name), last[0], mask >= 0) })
 }

@@ -7,9 +7,9 @@ import (
 	"nacre/internal/store"
 )
 
-// FilesHolding reads every history that the store knows of, and lists those that
+// HistoriesHolding reads every history that the store knows of, and lists those that
 // hold one of these scrubbed commands.
-func (in *Ingester) FilesHolding(commands map[string]bool) (paths []string, err error) {
+func (in *Ingester) HistoriesHolding(commands map[string]bool) (paths []string, err error) {
 	var files []store.File
 	err = in.Store.Read(func(tx *store.Tx) error {
 		files = tx.Files()

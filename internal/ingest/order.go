@@ -4,8 +4,6 @@ import (
 	"hash/maphash"
 	"slices"
 	"sort"
-
-	"nacre/internal/timeline"
 )
 
 // convincing is how many entries in a row will not pair by chance.
@@ -81,24 +79,27 @@ func (o *orderer) overlap() int {
 type span struct{ from, to int }
 
 // anchor pairs stretches of the first length that are unique on both sides, and
-// then what lies between them, with the remaining lengths.
+// then what lies between them, with the remaining lengths. Shells only drop
+// entries, so wherever that alone explains a gap, no anchor in it is believed.
 func (o *orderer) anchor(old, now span, lengths []int) {
-	if old.from >= old.to || now.from >= now.to {
+	if now.to < len(o.now) && o.dropsExplain(old, now) {
 		return
 	}
-	if len(lengths) == 0 {
-		o.greedy(old, now)
+	if now.from > 0 && now.to == len(o.now) || len(lengths) <= 1 {
+		old, now = o.forwards(old, now)
+	}
+	if old.from == old.to || now.from == now.to || len(lengths) == 0 {
 		return
 	}
-	inOld, inNow := uniqueStretches(o.old, old, lengths[0]), uniqueStretches(o.now, now, lengths[0])
-	var anchors [][2]int
-	for hash, n := range inNow {
-		if at, found := inOld[hash]; found && at >= 0 && n >= 0 && o.fits(at, n) {
-			anchors = append(anchors, [2]int{at, n})
+	anchors := o.anchors(old, now, lengths[0])
+	const mostTried = 4
+	for i := len(anchors) - 1; i >= max(0, len(anchors)-mostTried); i-- {
+		if at, n := anchors[i][0]+1, anchors[i][1]+1; o.dropsExplain(span{old.from, at}, span{now.from, n}) {
+			o.anchor(span{at, old.to}, span{n, now.to}, lengths[1:])
+			return
 		}
 	}
-	slices.SortFunc(anchors, func(a, b [2]int) int { return a[1] - b[1] })
-	for _, pair := range longestRising(anchors) {
+	for _, pair := range anchors {
 		at, n := pair[0], pair[1]
 		if at < old.from || n < now.from {
 			continue // inside the stretch before
@@ -113,6 +114,46 @@ func (o *orderer) anchor(old, now span, lengths []int) {
 		old.from, now.from = at, n
 	}
 	o.anchor(old, now, lengths[1:])
+}
+
+// dropsExplain pairs all of now with entries of old, from the end, or else none of it.
+func (o *orderer) dropsExplain(old, now span) bool {
+	n := now.to
+	for at := old.to - 1; at >= old.from && n > now.from; at-- {
+		if o.fits(at, n-1) {
+			n--
+			o.pairs[n] = int32(at)
+		}
+	}
+	explained := n == now.from
+	for ; !explained && n < now.to; n++ {
+		o.pairs[n] = isNew
+	}
+	return explained
+}
+
+// forwards pairs entries from the start until one finds no pair, and gives what is left of both sides.
+func (o *orderer) forwards(old, now span) (restOld, restNow span) {
+	for at := old.from; at < old.to && now.from < now.to; at++ {
+		if o.fits(at, now.from) {
+			o.pairs[now.from] = int32(at)
+			old.from, now.from = at+1, now.from+1
+		}
+	}
+	return old, now
+}
+
+// anchors gives the places, old and now, where a stretch that is unique on both sides begins.
+func (o *orderer) anchors(old, now span, length int) [][2]int {
+	inOld := uniqueStretches(o.old, old, length)
+	var anchors [][2]int
+	for hash, n := range uniqueStretches(o.now, now, length) {
+		if at, found := inOld[hash]; found && at >= 0 && n >= 0 && o.fits(at, n) {
+			anchors = append(anchors, [2]int{at, n})
+		}
+	}
+	slices.SortFunc(anchors, func(a, b [2]int) int { return a[1] - b[1] })
+	return longestRising(anchors)
 }
 
 var stretchSeed = maphash.MakeSeed()
@@ -161,30 +202,6 @@ func longestRising(anchors [][2]int) [][2]int {
 	return chain
 }
 
-// greedy pairs each entry with the next old one that fits.
-func (o *orderer) greedy(old, now span) {
-	byShape := map[timeline.Shape][]int{}
-	byText := map[string][]int{}
-	for at := old.from; at < old.to; at++ {
-		byText[o.old[at].text] = append(byText[o.old[at].text], at)
-		byShape[o.old[at].shape] = append(byShape[o.old[at].shape], at)
-	}
-	for n := now.from; n < now.to; n++ {
-		best := old.to
-		for _, places := range [][]int{byText[o.now[n].text], byShape[o.now[n].shape]} {
-			first, _ := slices.BinarySearch(places, old.from)
-			for _, at := range places[first:min(first+convincing, len(places))] {
-				if at < best && o.fits(at, n) {
-					best = at
-				}
-			}
-		}
-		if best < old.to {
-			o.pairs[n], old.from = int32(best), best+1
-		}
-	}
-}
-
 // dropChancePairs undoes the pairs after the point where new entries begin: past
 // the last convincing stretch, where most entries stop finding a pair.
 func (o *orderer) dropChancePairs() {
@@ -197,7 +214,9 @@ func (o *orderer) dropChancePairs() {
 		if n == 0 || o.pairs[n-1] != at-1 {
 			stretch = 0
 		}
-		if score, stretch = score+1, stretch+1; score >= best || stretch >= convincing {
+		score, stretch = score+1, stretch+1
+		edited := end > 0 && score == best && int(at-o.pairs[end-1]) == n-(end-1) // a line changed in place
+		if score > best || stretch >= convincing || edited {
 			end, best = n+1, score
 		}
 	}

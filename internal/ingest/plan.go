@@ -58,6 +58,9 @@ func (p *plan) place(old []store.Seen) {
 		stamp, previous, waiting = entry.Start.Or(stamp), step.at, i+1
 	}
 	if last := len(p.steps) - 1; waiting <= last {
+		if len(old) > 0 { // the file may since have dropped it
+			previous = max(previous, old[len(old)-1].At)
+		}
 		p.steps[last].at = max(p.written.UnixMicro(), previous+int64(last-waiting)+1)
 		spread(p.steps[waiting:last], previous, p.steps[last].at, time.Minute.Microseconds(), setAt)
 	}

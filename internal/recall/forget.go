@@ -153,7 +153,7 @@ func (m *Memory) writing(work func() error) error {
 func (m *Memory) StillHeld(doomed Doomed) ([]string, error) {
 	var paths []string
 	err := m.writing(func() (err error) {
-		paths, err = m.ingester.FilesHolding(doomed.texts)
+		paths, err = m.ingester.HistoriesHolding(doomed.texts)
 		return err
 	})
 	return paths, err

@@ -28,8 +28,10 @@ type DB struct {
 	err        error
 }
 
-// Open opens an existing file for writing.
-func Open(path string) (*DB, error) { return open(path, "", sqlite3.OPEN_READWRITE) }
+// Open opens an existing file for writing. Its log gets the same mode as it has.
+func Open(path string) (*DB, error) {
+	return open(path, "modeof="+strings.ReplaceAll(url.QueryEscape(path), "+", "%20"), sqlite3.OPEN_READWRITE)
+}
 
 // OpenReadOnly opens a database without leaving a trace beside it.
 func OpenReadOnly(path string) (*DB, error) {

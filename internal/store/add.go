@@ -135,6 +135,9 @@ func (tx *Tx) merge(r Record, kind timeline.Kind, s *Sighting) Record {
 		r = Record{Row: r.Row, ID: r.ID, Kinds: r.Kinds, At: s.At, NotAfter: s.NotAfter}
 	}
 	wins := kind.Outranks(r.Kinds)
+	if kind.Has(timeline.Recorders) && !r.Kinds.Has(timeline.Recorders) && !r.Timed() {
+		r.Duration = timeline.Optional{} // zsh's zero, for a command that is in fact still running
+	}
 	if wins && s.Command.String() != "" {
 		r.Command, r.Shape, r.Agent = tx.intern(CommandRole, s.Command), s.Shape, s.Agent
 	}
@@ -142,9 +145,9 @@ func (tx *Tx) merge(r Record, kind timeline.Kind, s *Sighting) Record {
 		r.Start, r.At, r.NotAfter = s.Start, s.At, timeline.Optional{}
 	}
 	// Whoever knows the status also timed the run better than a history file does.
-	if wins || s.Exit.Known && !r.Exit.Known {
+	if s.Exit.Known == r.Exit.Known && wins || s.Exit.Known && !r.Exit.Known {
 		r.Exit, r.Duration = s.Exit.Or(r.Exit), s.Duration.Or(r.Duration)
-	} else if !r.Kinds.Has(timeline.Recorders) {
+	} else if wins || !r.Kinds.Has(timeline.Recorders) {
 		r.Duration = r.Duration.Or(s.Duration)
 	}
 	fields := r.Fields()

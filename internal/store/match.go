@@ -135,13 +135,15 @@ func (m *matcher) agrees(s *Sighting, r *Record) bool {
 	otherMachine := (m.source.Kind | r.Kinds).Has(foreign) && differs(r.Host, s.Host.String())
 	otherShell := differs(r.Shell, s.Shell.String())
 	otherStatus := s.Exit.Known && r.Exit.Known && s.Exit != r.Exit
-	return s.Agent == r.Agent && !otherMachine && !otherShell && !otherStatus
+	return !otherMachine && !otherShell && !otherStatus
 }
 
 // byCount pairs an undated history file with a source that recorded the same
 // shell, in either order of arrival. With no times to go by, each run of a
 // command on one side accounts for one on the other, newest first.
 func (m *matcher) byCount(sightings []*Sighting, otherSide string) {
+	// Agents seldom use a shell that keeps a history.
+	sightings = slices.DeleteFunc(sightings, func(s *Sighting) bool { return s.Agent })
 	query := "WHERE command IS ?2" + notSeenBySource + " AND " + otherSide
 	byCommand := map[TextID][]*Sighting{}
 	for _, s := range slices.Backward(sightings) {
@@ -186,6 +188,9 @@ func (m *matcher) pairNext(waiting []*Sighting, r *Record) []*Sighting {
 }
 
 func (m *matcher) couldBeOne(s *Sighting, r *Record) bool {
+	if r.Agent {
+		return false
+	}
 	if s.Start.Known {
 		fromHere := m.source.Kind != timeline.Export || m.here != 0 && m.FindText(NameRole, s.Host.String()) == m.here
 		return fromHere && r.Kinds.Has(timeline.UndatedFile)
