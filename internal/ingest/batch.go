@@ -103,13 +103,15 @@ func (j *job) carryOut(p *plan) error {
 
 // lastSightings makes one batch from the end of todo, in the file's order.
 func (j *job) lastSightings(p *plan, todo []int, most int) []store.Sighting {
-	batch := make([]store.Sighting, 0, min(most, len(todo)))
+	batch := make([]store.Sighting, 0, min(most+100, len(todo)))
 	size := 0
 	for _, i := range slices.Backward(todo) {
-		if len(batch) == most || size > batchBytes {
+		entry, step := &p.Entries[i], p.steps[i]
+		// Entries of one second go in together: equal ones could not be put back in order after a kill.
+		sameSecond := len(batch) > 0 && entry.Start.Known && entry.Start == batch[len(batch)-1].Start
+		if len(batch) >= most && !sameSecond || len(batch) >= 2*most || size > batchBytes {
 			break
 		}
-		entry, step := &p.Entries[i], p.steps[i]
 		command := j.cleaner.command(entry.Command)
 		sighting := store.Sighting{
 			Key: step.key, Row: step.row, At: step.at, Command: command.text, Shape: command.shape,

@@ -180,16 +180,19 @@ func TestRewritesNeverDuplicateOrLose(t *testing.T) {
 }
 
 func TestUndatedChanges(t *testing.T) {
-	for name, c := range map[string]struct{ files []string; want string }{
-		"a repeat":                    {[]string{"a b", "a b b"}, "a b b"},
-		"only repeats":                {[]string{"a a a", "a a a a a"}, "a a a a a"},
+	for name, c := range map[string]struct {
+		files []string
+		want  string
+	}{
+		"a repeat":                     {[]string{"a b", "a b b"}, "a b b"},
+		"only repeats":                 {[]string{"a a a", "a a a a a"}, "a a a a a"},
 		"trimmed, then the head again": {[]string{"a b c d e", "d e a b c"}, "a b c d e a b c"},
-		"erasedups":                   {[]string{"a b c d", "a c d b"}, "a b c d b"},
-		"emptied for a moment":        {[]string{"a b c", "", "a b c d"}, "a b c d"},
-		"caught half rewritten":       {[]string{"a b c d", "a b", "a b c d e"}, "a b c d e"},
-		"two shells overwrite":        {[]string{"a b", "a b x y", "a b p q", "a b x y z"}, "a b x y p q z"},
-		"older history put in front":  {[]string{"k l m n o p q r s t", "a b k l m n o p q r s t"}, "a b k l m n o p q r s t"},
-		"started afresh":              {[]string{"a b c", "x a y"}, "a b c x a y"},
+		"erasedups":                    {[]string{"a b c d", "a c d b"}, "a b c d b"},
+		"emptied for a moment":         {[]string{"a b c", "", "a b c d"}, "a b c d"},
+		"caught half rewritten":        {[]string{"a b c d", "a b", "a b c d e"}, "a b c d e"},
+		"two shells overwrite":         {[]string{"a b", "a b x y", "a b p q", "a b x y z"}, "a b x y p q z"},
+		"older history put in front":   {[]string{"k l m n o p q r s t", "a b k l m n o p q r s t"}, "a b k l m n o p q r s t"},
+		"started afresh":               {[]string{"a b c", "x a y"}, "a b c x a y"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			w := newWorld(t)

@@ -58,7 +58,7 @@ func (t *term) scatteredIn(text string) bool {
 
 // Fuzzy scores a command that MayBeFuzzy with fzf's matcher.
 func (q *Query) Fuzzy(command string) (points float32, ok bool) {
-	var score, perfect int
+	var score, perfect float32
 	for i := range q.terms {
 		if t := &q.terms[i]; !t.exact {
 			result, _ := q.fuzzyMatch(t, command, false)
@@ -66,10 +66,13 @@ func (q *Query) Fuzzy(command string) (points float32, ok bool) {
 				return 0, false
 			}
 			const perCharacter, forFirst = 24, 8 // fzf's score for a whole word
-			score, perfect = score+result.Score, perfect+perCharacter*len(t.runes)+forFirst
+			// fzf rates initials as highly as a word with a letter missing, which is likelier here.
+			tightness := float32(len(t.runes)) / float32(max(result.End-result.Start, len(t.runes)))
+			score += float32(result.Score) * (1 + tightness) / 2
+			perfect += float32(perCharacter*len(t.runes) + forFirst)
 		}
 	}
-	return fuzzyPoints * float32(score) / float32(max(perfect, 1)), true
+	return fuzzyPoints * score / max(perfect, 1), true
 }
 
 func (q *Query) fuzzyMatch(t *term, command string, withPositions bool) (algo.Result, *[]int) {

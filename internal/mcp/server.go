@@ -10,6 +10,7 @@ import (
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"nacre/internal/config"
 	"nacre/internal/tools"
 	"nacre/internal/visible"
 )
@@ -23,13 +24,14 @@ func Serve(ctx context.Context, env *tools.Env, version string, in io.Reader, ou
 		Instructions: tools.Instructions,
 		Capabilities: &sdk.ServerCapabilities{Tools: &sdk.ToolCapabilities{}},
 	})
+	cfg, _ := config.Load(env.Dirs) // each call reports a fault in it
 	for _, tool := range tools.All() {
 		server.AddTool(&sdk.Tool{
 			Name: tool.Name, Title: tool.Title, Description: tool.Description,
 			InputSchema: tools.Schema(tool.New().Params()),
 			Annotations: &sdk.ToolAnnotations{
 				ReadOnlyHint: tool.Effect == tools.Reads, IdempotentHint: tool.Effect == tools.Reads,
-				DestructiveHint: new(false), OpenWorldHint: new(tool.AsksModel),
+				DestructiveHint: new(false), OpenWorldHint: new(tool.AsksModel && cfg.LLM.AllowRemote),
 			},
 		}, handler(tool, env))
 	}

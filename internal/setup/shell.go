@@ -73,12 +73,18 @@ func UninstallShellHook(sh shell.Shell) (changed []string, err error) {
 }
 
 func editFiles(files []string, change func([]byte) ([]byte, error)) (changed []string, err error) {
-	for _, file := range files {
-		did, failure := editFile(file, change)
-		if err = errors.Join(err, failure); did {
-			changed = append(changed, file)
+	err = withLedger(func(l *ledger) (err error) {
+		for _, file := range files {
+			did, failure := l.edit(file, change)
+			if err = errors.Join(err, failure); did {
+				changed = append(changed, file)
+			}
+			if text, _ := safefile.ReadText(file); !strings.Contains(string(text), blockStart) {
+				l.release(file)
+			}
 		}
-	}
+		return err
+	})
 	return changed, err
 }
 

@@ -163,7 +163,7 @@ func (h *Home) FilesHolding(text string) []string {
 	var found []string
 	for _, dir := range []string{".local/share/nacre", ".cache/nacre"} {
 		_ = filepath.WalkDir(h.Path(dir), func(path string, _ fs.DirEntry, _ error) error {
-			if data, _ := os.ReadFile(path); bytes.Contains(data, []byte(text)) {
+			if data, err := os.ReadFile(path); err == nil && bytes.Contains(data, []byte(text)) {
 				found = append(found, path)
 			}
 			return nil

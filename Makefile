@@ -1,0 +1,27 @@
+PREFIX ?= $(HOME)/.local
+export CGO_ENABLED = 0
+
+.PHONY: build install test lint bench ci
+
+build:
+	go build -trimpath -ldflags='-s -w' -o nacre ./cmd/nacre
+
+install: build
+	install -d $(PREFIX)/bin
+	install -m 755 nacre $(PREFIX)/bin/nacre
+
+# Tests run the built binary, whose changes Go's test cache cannot see.
+test:
+	go test -count=1 ./...
+
+lint:
+	golangci-lint run
+	go vet -tags integration ./...
+	git ls-files '*.bash' .ci/run '.ci/install-*' | xargs shellcheck
+	for system in linux darwin windows; do GOOS=$$system go vet ./... && GOOS=$$system go build ./... || exit; done
+
+bench:
+	go run ./bench
+
+ci:
+	.ci/run
