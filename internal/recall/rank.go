@@ -120,9 +120,28 @@ func (r *ranker) literal(count int) []candidate {
 	return p.sorted()
 }
 
-// mayPass spares reading the text of a command whose few runs a filter rules out.
+// mayPass spares reading the text of a command that a filter rules out. With a narrow
+// filter this loop sees every run, so it tests the least that it can. Of a command with
+// many runs it leaves the times to tally, which bisects.
 func (r *ranker) mayPass(command *index.Command) bool {
-	return r.Filter == Filter{} || command.Count() > 4 || r.tally(command).runs > 0
+	if r.Filter == (Filter{}) {
+		return true
+	}
+	verdicts, session := r.verdicts, r.session
+	for part := range command.Runs {
+		runs := command.Runs[part]
+		for i := range runs {
+			run := &runs[i]
+			result := verdicts[run.Context]
+			if result == 0 {
+				result = r.judge(run.Context)
+			}
+			if result&admitted != 0 && (session == 0 || run.Session == session) && (len(runs) > 4 || r.since <= run.At() && run.At() <= r.until) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // fuzzy finds the best of the commands that match only loosely.
