@@ -35,7 +35,7 @@ func bindings() []binding {
 		{"ctrl+q alt+a", "", "agents", "show agents' commands too", false, func(p *picker) { toggle(&p.results.request.Author, timeline.User) }},
 		{"ctrl+o", "", "inspect", "its other runs and its session", true, (*picker).toggleInspector},
 		{"ctrl+x shift+delete", "", "forget", "forget every run of it", true, (*picker).askToForget},
-		{"alt+s", "", "", "sort by best match or by time", false, func(p *picker) { toggle(&p.results.request.Order, "newest") }},
+		{"alt+s", "o", "", "sort by best match or by time", false, func(p *picker) { toggle(&p.results.request.Order, "newest") }},
 		{"ctrl+y", "y", "", "copy it to the clipboard", true, (*picker).copy},
 		{"ctrl+l", "", "", "draw the screen again", true, func(p *picker) { p.terminal.shown = nil }},
 	}
@@ -52,18 +52,15 @@ func (p *picker) press(k key) {
 	if p.page == nil && p.editor.press(k) {
 		return
 	}
-	if b, ok := p.bound(k.name); ok {
-		b.act(p)
-		return
-	}
-	plain, alt := strings.CutPrefix(k.name, "alt+")
-	switch {
-	case !alt || p.page != nil:
-	case len(plain) == 1 && "1" <= plain && plain <= "9":
-		p.chooseAbove(int(plain[0] - '0'))
-	case p.editor.vi && k.afterEscape != nil: // typed too fast to tell from Alt
+	digit, alt := strings.CutPrefix(k.name, "alt+")
+	switch b, bound := p.bound(k.name); {
+	case p.page == nil && alt && len(digit) == 1 && "1" <= digit && digit <= "9":
+		p.chooseAbove(int(digit[0] - '0'))
+	case p.page == nil && p.editor.vi && k.afterEscape != nil: // typed too fast to tell from Alt
 		p.editor.press(key{name: "esc"})
 		p.press(*k.afterEscape)
+	case bound:
+		b.act(p)
 	}
 }
 

@@ -56,7 +56,7 @@ func (g *page) selected() (recall.Hit, bool) {
 func (p *picker) pageFrame(width, height int) frame {
 	g := p.page
 	g.fit(width)
-	footer := append(p.notes(width, min(height/4, len(p.message))), styled("─ ", faint).with(g.title, bold|cyan).with("  esc goes back", faint))
+	footer := append(p.notes(width, min(height/4, len(p.message))), styled("─ ", faint).with(g.title, bold).with("  esc goes back", faint))
 	if p.doomed != nil {
 		footer[len(footer)-1], _ = p.prompt(width)
 	}
@@ -92,10 +92,11 @@ func (p *picker) toggleHelp() {
 			entries = append(entries, entry{text: text})
 		}
 		for _, b := range bindings() {
-			if p.editor.vi {
-				b.keys += " " + b.normal
+			keys := strings.Fields(b.keys)
+			if p.editor.vi { // where Alt is taken for Esc
+				keys = slices.DeleteFunc(strings.Fields(b.keys+" "+b.normal), func(key string) bool { return strings.HasPrefix(key, "alt+") })
 			}
-			add(strings.TrimSpace(b.keys), b.help)
+			add(strings.Join(keys, " "), b.help)
 		}
 		add("alt+1 to alt+9", "choose the hit with that number")
 		add("^start end$ 'exact", "match only so")

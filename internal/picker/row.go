@@ -45,7 +45,7 @@ func (c columns) row(run timeline.Run, positions []int) (l line) {
 	}
 	l = append(l, append(author, excerpt(run.Command, positions, c.command-author.width())...).padded(c.command)...)
 	if c.dir > 0 {
-		l = append(l.with(" ", plain), styled(visible.Path(run.Dir), cyan).tail(c.dir)...)
+		l = append(l.with(" ", plain), styled(visible.Path(run.Dir), faint).tail(c.dir)...)
 	}
 	return l
 }
@@ -95,7 +95,7 @@ func facts(run timeline.Run) (l line) {
 	add(run.Failed(), fmt.Sprint("exit ", run.Exit.Value), red)
 	add(run.Exit == timeline.Some(0), "exit 0", green)
 	add(run.Timed(), duration(run), faint)
-	add(run.Dir != "", visible.Path(run.Dir), cyan)
+	add(run.Dir != "", visible.Path(run.Dir), plain)
 	add(run.Agent, "by "+run.Author, magenta)
 	return l
 }

@@ -11,7 +11,7 @@ import (
 	"nacre/internal/visible"
 )
 
-// style uses only what the user's theme defines, so it suits light and dark alike.
+// style uses only what the user's theme defines, and no colour that is hard to read on white or black.
 type style uint8
 
 const (
@@ -22,16 +22,15 @@ const (
 	red
 	green
 	magenta
-	cyan
 
 	plain   style = 0
-	colours       = red | green | magenta | cyan
+	colours       = red | green | magenta
 	matched       = bold | underline | magenta
 )
 
 func (s style) sequence() string {
 	codes := "\x1b[0"
-	for bit, code := range [...]string{";1", ";2", ";4", ";7", ";31", ";32", ";35", ";36"} {
+	for bit, code := range [...]string{";1", ";2", ";4", ";7", ";31", ";32", ";35"} {
 		if s&(1<<bit) != 0 {
 			codes += code
 		}
@@ -73,7 +72,7 @@ func (l line) add(char string, s style) line {
 		shown = "↵"
 	}
 	if shown != char {
-		s = s&^colours | cyan
+		s = s&^colours | magenta
 	}
 	for part := range characters(shown) {
 		l = append(l, cell{part, ansi.StringWidth(part), s})

@@ -3,6 +3,7 @@ package picker
 import (
 	"io"
 	"math/rand/v2"
+	"os"
 	"strings"
 	"testing"
 	"time"
@@ -117,6 +118,20 @@ func TestEveryFrameFitsAndIsInert(t *testing.T) {
 			}
 			if got := shown.String(); ansi.StringWidth(got) > width || visible.Line(got) != got {
 				t.Fatalf("%q on a screen of %d columns", got, width)
+			}
+		}
+	}
+}
+
+func TestTheManualNamesEveryKey(t *testing.T) {
+	manual, err := os.ReadFile("../../docs/ctrl-r.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, b := range bindings() {
+		for key := range strings.FieldsSeq(b.keys + " " + b.normal) {
+			if !strings.Contains(string(manual), "`"+key+"`") {
+				t.Errorf("%s is missing", key)
 			}
 		}
 	}

@@ -110,8 +110,8 @@ func (p *picker) rule(width int) line {
 		}
 	}
 	below := r.request.Scope == "" && r.request.Dir != ""
-	add(below, "in "+visible.Path(r.request.Dir), bold|cyan)
-	add(!below, cmp.Or(r.request.Scope, "global"), bold|cyan)
+	add(below, "in "+visible.Path(r.request.Dir), bold)
+	add(!below, cmp.Or(r.request.Scope, "global"), bold)
 	add(r.request.Failed, "failed", bold|red)
 	add(r.request.Author != timeline.User, cmp.Or(r.request.Author, "+agents"), bold|magenta)
 	add(r.request.Order == "newest", "by time", bold)
@@ -132,9 +132,9 @@ func (p *picker) prompt(width int) (line, int) {
 		return question, min(question.width()+1, width-1)
 	}
 	e := &p.editor
-	sign := styled("> ", bold|cyan)
+	sign := styled("> ", bold)
 	if e.normal {
-		sign = styled(": ", bold|green)
+		sign = styled(":", bold|reverse).with(" ", plain)
 	}
 	before := slices.Concat(sign, styled(strings.Join(e.chars[:e.cursor], ""), plain).tail(width-margin-2))
 	return before.with(strings.Join(e.chars[e.cursor:], ""), plain), before.width()
