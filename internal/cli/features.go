@@ -24,6 +24,12 @@ func features() []feature {
 		offer:    "Keep what commands print, scrubbed of secrets, so that you and your agents can read and search it.",
 		enabled:  "output is kept in terminals that you open from now on; try: nacre output show last",
 		disabled: "new terminals keep no output; what is stored can be read until it expires or you forget its runs",
+	}, {
+		name:     "semantic",
+		offer:    "Find commands by what they do, with a model that runs on this machine; it downloads about 95 MB.",
+		enabled:  "search by meaning is on; try: nacre search how did I free up disk space",
+		disabled: "search by meaning is off; its model and vectors are kept for when you turn it on again",
+		start:    (*app).startSemantic,
 	}}
 }
 

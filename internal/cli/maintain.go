@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"os"
 	"time"
 
@@ -41,7 +42,11 @@ func (a *app) maintainCommand() *cobra.Command {
 						say("%s cannot be read: %s", visible.Path(file.Path), file.Err)
 					}
 				}
-				return err
+				if err != nil {
+					return err
+				}
+				// Vectors can take minutes, and must not keep other work waiting.
+				return errors.Join(lock.Unlock(), ingester.MaintainMeaning(cmd.Context(), !detached))
 			})
 		},
 	}

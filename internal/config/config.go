@@ -19,11 +19,12 @@ import (
 
 // Config holds every setting.
 type Config struct {
-	History History `toml:"history"`
-	Scrub   Scrub   `toml:"scrub"`
-	Picker  Picker  `toml:"picker"`
-	Output  Output  `toml:"output"`
-	LLM     LLM     `toml:"llm"`
+	History  History  `toml:"history"`
+	Scrub    Scrub    `toml:"scrub"`
+	Picker   Picker   `toml:"picker"`
+	Output   Output   `toml:"output"`
+	Semantic Semantic `toml:"semantic"`
+	LLM      LLM      `toml:"llm"`
 }
 
 // History says which commands are kept.
@@ -62,10 +63,11 @@ func (o Output) RunBytes() int { return min(o.MaxRunMB, 1<<10) << 20 }
 // Defaults are the settings of a user who has changed none.
 func Defaults() Config {
 	return Config{
-		History: History{Discover: true},
-		Picker:  Picker{CtrlR: true, Keymap: "auto"},
-		Output:  Output{MaxRunMB: 4, MaxTotalMB: 2048, MaxAgeDays: 365},
-		LLM:     LLM{BaseURL: "http://localhost:11434/v1", TimeoutSeconds: 120},
+		History:  History{Discover: true},
+		Picker:   Picker{CtrlR: true, Keymap: "auto"},
+		Semantic: defaultSemantic(),
+		Output:   Output{MaxRunMB: 4, MaxTotalMB: 2048, MaxAgeDays: 365},
+		LLM:      LLM{BaseURL: "http://localhost:11434/v1", TimeoutSeconds: 120},
 	}
 }
 

@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"nacre/internal/config"
-	"nacre/internal/safefile"
+	"nacre/internal/index/mapped"
 	"nacre/internal/store"
 	"nacre/internal/timeline"
 )
@@ -49,8 +49,8 @@ func DropIfDamaged(dirs config.Dirs, state store.State) {
 	}
 	base, err := openSegment(path)
 	if ok = err == nil; ok {
-		ok = base.sound()
-		base.close()
+		ok = base.file.Sound()
+		base.file.Close()
 	}
 	if !ok {
 		_ = os.Remove(path) // if it stays, the next search finds it out
@@ -70,7 +70,7 @@ func Rebuild(dirs config.Dirs, record *store.Store) error {
 	}
 	name := formatName + timeline.NewID().String()
 	path := filepath.Join(directory(dirs), name)
-	if err := safefile.WriteWith(path, func(file *os.File) error { return cmp.Or(built.save(file), file.Sync()) }); err != nil {
+	if err := mapped.Save(path, built.columns()); err != nil {
 		return fmt.Errorf("cannot write the index: %w", err)
 	}
 	info, err := os.Stat(path)

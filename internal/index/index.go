@@ -110,3 +110,17 @@ func (ix *Index) Candidates(signature Signature) iter.Seq[*Command] {
 		}
 	}
 }
+
+// Find loads the command that has a text id, if it has runs.
+func (ix *Index) Find(id store.TextID, command *Command) bool {
+	if recent := ix.byID[id]; recent != nil {
+		*command = *recent
+		return command.Count() > 0
+	}
+	if int(id) >= len(ix.base.position) || ix.base.position[id] == 0 {
+		return false
+	}
+	*command = Command{}
+	ix.base.load(command, ix.base.position[id]-1)
+	return true
+}

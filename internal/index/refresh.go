@@ -34,7 +34,7 @@ func New(dirs config.Dirs) *Index { return &Index{dirs: dirs, base: &segment{}, 
 
 // Close unmaps the file.
 func (ix *Index) Close() {
-	ix.base.close()
+	ix.base.file.Close()
 	*ix = *New(ix.dirs)
 }
 

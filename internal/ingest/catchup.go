@@ -65,7 +65,7 @@ func (in *Ingester) CatchUp() (Report, error) {
 	if report.Blocked == nil {
 		step(in.tidy(in.thorough))
 	}
-	if !in.thorough && errors.Is(in.watchOutput(), errLong) {
+	if !in.thorough && (errors.Is(in.watchOutput(), errLong) || in.wantsVectors()) {
 		delegate = true
 	}
 	if errors.Is(report.Blocked, store.ErrDamaged) {

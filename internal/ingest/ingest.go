@@ -15,6 +15,7 @@ import (
 	"github.com/gofrs/flock"
 
 	"nacre/internal/config"
+	"nacre/internal/index/meaning"
 	"nacre/internal/privacy"
 	"nacre/internal/safefile"
 	"nacre/internal/scrub"
@@ -57,7 +58,8 @@ type Ingester struct {
 	thorough    bool // this process is the maintainer, and delegates nothing
 	configStamp string
 	settled     settledRules
-	bulk        *bulk.Store // nil until it is needed
+	meaning     *meaning.Index // nil until it is needed
+	bulk        *bulk.Store    // nil until it is needed
 }
 
 // New opens nothing: call Reload before anything else.
@@ -100,6 +102,9 @@ func (in *Ingester) Close() error {
 		return nil
 	}
 	defer func() { in.Store = nil }()
+	if in.meaning != nil {
+		in.meaning.Close()
+	}
 	return errors.Join(in.closeBulk(), in.Store.Close())
 }
 

@@ -45,7 +45,7 @@ func (in *Ingester) tidy(thorough bool) error {
 			return err
 		}
 		in.progress("erasing", 0, 0)
-		if err := in.Store.Erase(); err != nil {
+		if err := errors.Join(in.eraseMeaning(), in.Store.Erase()); err != nil {
 			return err
 		}
 		// Trying again does not mend a damaged file of output, and would slow every search.

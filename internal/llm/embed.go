@@ -32,7 +32,7 @@ const (
 // It adds the model's task prefix, and reads only the start of a long text.
 func (c *Client) Embed(ctx context.Context, model string, task Task, texts []scrub.Text) ([][]float32, error) {
 	var vectors [][]float32
-	prefix := taskPrefixes(model)[task]
+	prefix := TaskPrefix(model, task)
 	for batch := range slices.Chunk(texts, embedBatch) {
 		input := make([]string, len(batch))
 		for i, text := range batch {
@@ -74,15 +74,15 @@ func (c *Client) embed(ctx context.Context, model string, input []string) ([][]f
 	return vectors, nil
 }
 
-// taskPrefixes gives what a model's makers say to put before a document and a query.
-func taskPrefixes(model string) [2]string {
+// TaskPrefix gives what a model's makers say to put before a document or a query.
+func TaskPrefix(model string, task Task) string {
 	switch name := strings.ToLower(model); {
 	case strings.Contains(name, "nomic-embed-text"):
-		return [2]string{"search_document: ", "search_query: "}
+		return [2]string{"search_document: ", "search_query: "}[task]
 	case strings.Contains(name, "e5-") && !strings.Contains(name, "instruct"):
-		return [2]string{"passage: ", "query: "}
+		return [2]string{"passage: ", "query: "}[task]
 	}
-	return [2]string{}
+	return ""
 }
 
 // normalise scales a vector to length 1, if it has a direction.

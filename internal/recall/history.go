@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"nacre/internal/index"
+	"nacre/internal/index/meaning"
 	"nacre/internal/match"
 	"nacre/internal/timeline"
 )
@@ -39,7 +40,7 @@ type Hit struct {
 	timeline.Run
 	Row            int64 // for asking more about it in this store
 	Runs, Failures int
-	Fuzzy          bool
+	Fuzzy, Meaning bool // how it was found, if not by having every word
 	Around         Neighbours
 	Cursor         string // continues after this hit
 }
@@ -73,20 +74,27 @@ func (m *Memory) History(request HistoryRequest) (page HistoryPage, err error) {
 	if from != nil && request.lists(query) {
 		criteria.until = min(criteria.until, from.at)
 	}
-	notes, err := m.look(!request.Stale, func(v *view) error {
-		page = v.history(request, query, v.sieve(criteria), from)
+	var meant *meanings
+	ask := func(v *view) (err error) {
+		page, err = v.history(request, query, v.sieve(criteria), from, meant)
 		page.Pending = v.pending
-		return nil
-	})
+		return err
+	}
+	// Scoring by meaning may write to the store, so it comes between two looks.
+	notes, err := m.look(!request.Stale, ask)
+	if errors.Is(err, errNeedsMeanings) {
+		if meant, err = m.meanings(request.Mode, query); err != nil {
+			return page, err
+		}
+		notes, err = m.look(false, ask)
+		page.Notes = append(page.Notes, meant.notes...)
+	}
 	page.Notes = append(page.Notes, notes...)
 	return page, err
 }
 
 func (r HistoryRequest) check() error {
-	switch {
-	case r.Mode == "semantic":
-		return errors.New("search by meaning is not available in this version of nacre; use mode auto")
-	case r.Limit < 0 || r.Around < 0:
+	if r.Limit < 0 || r.Around < 0 {
 		return badArgument("limit and around cannot be negative")
 	}
 	return errors.Join(checkChoice("mode", r.Mode, Modes()), checkChoice("order", r.Order, Orders()))
@@ -116,7 +124,7 @@ func parseCursor(cursor string, listing bool) (*position, error) {
 	return nil, badArgument("cursor %q is not from this search; pass the one that the last page gave, with the same query, or leave it out", clip(cursor))
 }
 
-func (v *view) history(request HistoryRequest, query *match.Query, s *sieve, from *position) HistoryPage {
+func (v *view) history(request HistoryRequest, query *match.Query, s *sieve, from *position, meant *meanings) (HistoryPage, error) {
 	page := HistoryPage{Listed: request.lists(query)}
 	limit, skip := min(request.Limit, math.MaxInt32/2), 0
 	if limit == 0 {
@@ -130,18 +138,18 @@ func (v *view) history(request HistoryRequest, query *match.Query, s *sieve, fro
 			skip = from.skip
 		}
 		r := &ranker{s, query, min(v.index.Newest(), time.Now().UnixMicro()), request.Order == "newest" || query.Empty()}
-		found = r.literal(skip + limit + 1)
-		if room := skip + limit + 1 - len(found); room > 0 && request.fills() && query.HasLooseTerms() {
-			found = append(found, r.fuzzy(room)...)
+		var err error
+		if found, page.More, err = r.rank(request.Mode, skip+limit, v.semantic, meant); err != nil {
+			return page, err
 		}
 		found = found[min(skip, len(found)):]
 	}
-	page.More = len(found) > limit
+	page.More = page.More || len(found) > limit
 	for i, c := range found[:min(limit, len(found))] {
-		hit := Hit{Row: int64(c.latest.Row), Runs: c.runs, Failures: c.failures, Fuzzy: c.fuzzy, Cursor: cursorAfter(c.latest, skip+i, page.Listed)}
+		hit := Hit{Row: int64(c.latest.Row), Runs: c.runs, Failures: c.failures, Fuzzy: c.fuzzy, Meaning: c.meaning, Cursor: cursorAfter(c.latest, skip+i, page.Listed)}
 		var live bool
 		// A command that matched only where new rules mask it must not confirm the guess.
-		if hit.Run, live = v.run(hit.Row); !live || !matches(query, hit) {
+		if hit.Run, live = v.run(hit.Row); !live || !c.matches(query, hit.Command) {
 			continue
 		}
 		hit.Around = v.around(hit, minutes(request.Around))
@@ -150,21 +158,19 @@ func (v *view) history(request HistoryRequest, query *match.Query, s *sieve, fro
 	if len(page.Hits) == 0 && from == nil {
 		page.Notes = s.blindSpots()
 	}
-	if request.Mode == "hybrid" {
-		page.Notes = append(page.Notes, "search by meaning is not available in this version of nacre, so these are keyword matches")
-	}
-	return page
+	return page, nil
 }
 
 func (r HistoryRequest) lists(query *match.Query) bool { return query.Empty() && !r.Distinct }
 
-func (r HistoryRequest) fills() bool { return r.Mode != "keyword" && r.Mode != "hybrid" }
-
-func matches(query *match.Query, hit Hit) bool {
-	if hit.Fuzzy {
-		return query.MayBeFuzzy(hit.Command)
+func (c candidate) matches(query *match.Query, command string) bool {
+	switch {
+	case c.fuzzy:
+		return query.MayBeFuzzy(command)
+	case c.meaning:
+		return meaning.Checksum(command) == c.checksum
 	}
-	_, ok := query.Literal(hit.Command)
+	_, ok := query.Literal(command)
 	return ok
 }
 
@@ -177,8 +183,11 @@ func cursorAfter(run index.Run, rank int, listing bool) string {
 
 // Match says how the hit was found.
 func (h Hit) Match() string {
-	if h.Fuzzy {
+	switch {
+	case h.Fuzzy:
 		return "fuzzy"
+	case h.Meaning:
+		return "meaning"
 	}
 	return "exact"
 }

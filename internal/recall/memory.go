@@ -55,6 +55,7 @@ type view struct {
 	captured     map[int64]timeline.ID // see captures
 	notes        []string
 	pending      bool
+	semantic     bool // search by meaning is on
 }
 
 // mostUnindexed keeps a server's memory small while a long import outruns the index.
@@ -113,7 +114,7 @@ func (m *Memory) lookOnce(question func(*view) error) (notes []string, err error
 		behind := m.index.Refresh(tx, limit)
 		v := &view{Tx: tx, ingester: m.ingester, index: m.index, text: m.ingester.Shown(tx), unsavedTexts: map[string]store.TextID{}}
 		v.addUnsaved(m.report.Unfolded, m.ingester.Scrubber)
-		v.notes = m.notes(tx, behind)
+		v.notes, v.semantic = m.notes(tx, behind), m.ingester.Config.Semantic.Enabled
 		v.pending = behind > 0 || slices.ContainsFunc(m.report.Files, func(file ingest.FileReport) bool { return file.Pending })
 		if err := question(v); err != nil {
 			return err

@@ -27,8 +27,9 @@ func log2(x float32) float32 { return float32(math.Float32bits(x))/(1<<23) - 127
 // candidate is a hit before its run is fetched.
 type candidate struct {
 	tally
-	score float32
-	fuzzy bool
+	score          float32
+	fuzzy, meaning bool
+	checksum       uint32 // of the text that was matched by meaning
 }
 
 func better(a, b candidate) int {
@@ -113,7 +114,7 @@ func (r *ranker) literal(count int) []candidate {
 		}
 		if points, ok := r.query.Literal(command.Text); ok && !r.hopeless(p, command, points) {
 			if t := r.tally(command); t.runs > 0 {
-				p.offer(candidate{t, r.score(t, points), false})
+				p.offer(candidate{tally: t, score: r.score(t, points)})
 			}
 		}
 	}
@@ -168,7 +169,7 @@ func (r *ranker) fuzzy(count int) []candidate {
 			continue
 		}
 		if points, ok := r.query.Fuzzy(command.Text); ok {
-			p.offer(candidate{t, r.score(t, points), true})
+			p.offer(candidate{tally: t, score: r.score(t, points), fuzzy: true})
 		}
 		if tried++; tried >= mostFuzzyTried {
 			break

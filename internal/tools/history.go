@@ -44,7 +44,7 @@ func (call *SearchHistory) Params() []Param {
 		{Name: "query", Value: Text{&call.Query},
 			Help: "Words of the command, in any order. Operators: ^prefix suffix$ 'exact !not r/regex/. Leave out to list runs."},
 		{Name: "mode", Value: Text{&call.Mode}, Choices: recall.Modes(),
-			Help: "Default auto: commands with every word, then fuzzy matches. keyword: only the former."},
+			Help: "Default auto: commands with every word, then matches by meaning, then fuzzy ones. keyword: only the first. hybrid: best for a question."},
 		{Name: "order", Value: Text{&call.Order}, Choices: recall.Orders(), Help: "Default best. newest sorts by last run."},
 		{Name: "around", Value: Number{&call.Around}, Help: "Also show what was run within this many minutes of each hit, in its session."},
 	}, FilterParams(&call.Filter), PageParams(&call.Limit, &call.Cursor, DefaultLimit), []Param{
@@ -121,6 +121,8 @@ func hitText(hit recall.Hit, localHost string, roomForNeighbours int) string {
 	}
 	if hit.Fuzzy {
 		line += " (fuzzy match)"
+	} else if hit.Meaning {
+		line += " (match by meaning)"
 	}
 	return line + "\n" + commandText(hit.Run, longestCommand) + neighbourText(hit.Around, roomForNeighbours)
 }

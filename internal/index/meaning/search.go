@@ -1,0 +1,161 @@
+package meaning
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"github.com/tphakala/simd/i8"
+
+	"nacre/internal/llm"
+	"nacre/internal/store"
+)
+
+// A command's score is its vector's cosine with the query's, counted from what the model
+// gives unrelated texts, plus its BM25 score as a share of what the query's words could earn.
+const (
+	keywordPoints = 0.4
+	// Floor is the least score of a command that has to do with the query.
+	Floor = 0.25
+	// standIn turns keywords into the cosine that they would likely go with, for a command that has no vector yet.
+	standIn = 1.2
+)
+
+// Request says what to score commands by.
+type Request struct {
+	Text              string
+	Vectors, Keywords bool
+}
+
+// Match is a command that scores at least Floor.
+type Match struct {
+	Command  store.TextID
+	Checksum uint32
+	Score    float32
+}
+
+// Result is the matches, in no order.
+type Result struct {
+	Matches []Match
+	Pending int // commands that have no vector yet
+	// Failure is why vectors could not be used. The matches are then by keywords alone.
+	Failure error
+	Poorer  error // why there are no descriptions
+}
+
+// scores is memory that searches reuse.
+type scores struct {
+	bySlot, byDocument []float32
+}
+
+func cleared(array []float32, size int) []float32 { return append(array[:0], make([]float32, size)...) }
+
+// Search scores every command.
+func (ix *Index) Search(ctx context.Context, tx *store.Tx, with Embedder, request Request) (result Result, err error) {
+	err = guarded(func() error {
+		if err := ix.refresh(tx); err != nil {
+			return err
+		}
+		if request.Vectors && ix.UsesServer() { // before a correction can disguise a secret
+			request.Text = with.Scrubber.Output(with.Scrubber.Command(request.Text).String()).String()
+		}
+		q := ix.read(request.Text)
+		// A server's vocabulary is unknown, which leaves nonsense to the floor.
+		nonsense := q.isNonsense() && (!ix.UsesServer() || q.words == 0)
+		var query []float32
+		result.Poorer = ix.MissingPages()
+		if result.Failure = ix.MissingModel(); result.Failure == nil && request.Vectors && !nonsense {
+			var vectors [][]float32
+			if vectors, result.Failure = ix.embed(ctx, with, llm.Query, q.text); result.Failure == nil {
+				query = vectors[0]
+			}
+		}
+		ix.scoreVectors(query)
+		ix.scores.byDocument = cleared(ix.scores.byDocument, len(ix.words.entries)+len(ix.recent))
+		if request.Keywords && !nonsense {
+			ix.scoreKeywords(q.terms)
+		}
+		ix.collect(&result, query != nil)
+		return nil
+	})
+	return result, err
+}
+
+// noVector marks a slot's score.
+const noVector = math.MaxFloat32
+
+// scoreVectors is an exact scan. With no query it only marks the slots that have no vector.
+func (ix *Index) scoreVectors(query []float32) {
+	const batch = 64
+	keys, v := ix.words.keys, ix.vectors
+	ix.scores.bySlot = cleared(ix.scores.bySlot, len(keys)+MostRecent)
+	var (
+		bySlot, asked = ix.scores.bySlot, newRecord(0, query)
+		rows          = make([][]int8, 0, batch)
+		slots         [batch]uint32
+		products      [batch]int32
+	)
+	flush := func() {
+		i8.DotProductBatch(products[:len(rows)], rows, asked.numbers())
+		for i := range rows {
+			bySlot[slots[i]] = (bySlot[slots[i]]*asked.scale()*float32(products[i]) - v.unrelated) / (1 - v.unrelated)
+		}
+		rows = rows[:0]
+	}
+	for task := range ix.slots() {
+		if r := v.record(int(task.slot)); !r.has(task.key) {
+			bySlot[task.slot] = noVector
+		} else if query != nil {
+			bySlot[task.slot], slots[len(rows)] = r.scale(), task.slot
+			if rows = append(rows, r.numbers()); len(rows) == batch {
+				flush()
+			}
+		}
+	}
+	flush()
+}
+
+func (ix *Index) scoreKeywords(terms []string) {
+	byDocument, rarities := ix.scores.byDocument, make([]float32, len(terms))
+	var total float32
+	for i, term := range terms {
+		with := float64(ix.frequency(term))
+		rarities[i] = float32(math.Log(1 + (float64(len(byDocument))-with+0.5)/(with+0.5)))
+		total += rarities[i]
+	}
+	for i, term := range terms {
+		share := rarities[i] / total / math.MaxUint8
+		for _, posting := range ix.words.postingsOf(term) {
+			byDocument[posting>>weightBits] += share * float32(uint8(posting))
+		}
+		for j := range ix.recent {
+			all := ix.recent[j].terms
+			if first, found := slices.BinarySearch(all, term); found {
+				past, _ := slices.BinarySearch(all, term+"\x00")
+				byDocument[len(ix.words.entries)+j] += share * float32(ix.words.weight(uint8(min(past-first, math.MaxUint8)), len(all)))
+			}
+		}
+	}
+}
+
+func (ix *Index) collect(result *Result, withVectors bool) {
+	result.Pending = ix.unread
+	for i, keywords := range ix.scores.byDocument {
+		var e entry
+		if inFile := len(ix.words.entries); i < inFile {
+			e = ix.words.entries[i]
+		} else {
+			e = ix.recent[i-inFile].entry
+		}
+		cosine := ix.scores.bySlot[e.slot]
+		if cosine == noVector {
+			result.Pending++
+		}
+		if cosine == noVector || !withVectors {
+			cosine = standIn * keywords
+		}
+		if score := cosine + keywordPoints*keywords; score >= Floor {
+			result.Matches = append(result.Matches, Match{store.TextID(e.id), e.checksum, score})
+		}
+	}
+}

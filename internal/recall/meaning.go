@@ -1,0 +1,157 @@
+package recall
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"nacre/internal/index"
+	"nacre/internal/index/meaning"
+	"nacre/internal/match"
+	"nacre/internal/visible"
+)
+
+// These are added to a command's score by meaning (package meaning), which is about 0.5 for a good match.
+const (
+	literalPoints = 0.2   // it has every word of the query
+	habitShare    = 0.002 // of the points for recency, frequency and place: enough to order near ties
+	// newestReach is how far below the best a match may be when time alone orders them.
+	newestReach = 0.1
+)
+
+// serverWait is time enough for a model server to load its model.
+const serverWait = 20 * time.Second
+
+// meanings is every command that has to do with a query, whatever the filter.
+type meanings struct {
+	matches []meaning.Match
+	notes   []string
+}
+
+var errNeedsMeanings = errors.New("the search needs scores by meaning")
+
+// meanings fails only in mode semantic. The others make do with what there is, and say so.
+func (m *Memory) meanings(mode string, query *match.Query) (*meanings, error) {
+	m.mutex.Lock()
+	defer m.mutex.Unlock()
+	ctx, cancel := context.WithTimeoutCause(context.Background(), serverWait,
+		errors.New("the model server took over "+serverWait.String()+" to embed the query; check it, then ask again"))
+	defer cancel()
+	words, _ := query.Prose()
+	request := meaning.Request{
+		Text: words, Keywords: mode != "semantic",
+		Vectors: mode == "semantic" || mode == "hybrid" || m.ingester.Config.Semantic.ServerModel == "",
+	}
+	result, err := m.ingester.SearchMeaning(ctx, request)
+	meant := &meanings{matches: result.Matches}
+	note := func(format string, args ...any) { meant.notes = append(meant.notes, fmt.Sprintf(format, args...)) }
+	switch reason := errors.Join(err, result.Failure); {
+	case reason != nil && mode == "semantic":
+		return nil, fmt.Errorf("search by meaning is unavailable: %w", reason)
+	case reason != nil:
+		note("these are keyword matches, because %v", reason)
+	case result.Pending > 0 && request.Vectors:
+		note("vectors remain to be made for %s, which only keywords find until then; to wait for them, run: nacre maintain", visible.Count(result.Pending, "command"))
+	}
+	if result.Poorer != nil {
+		note("%v", result.Poorer)
+	}
+	return meant, nil
+}
+
+// rank gives the best count commands, and one more if there is one. Where it
+// stops short of finding out, more says that there may be.
+func (r *ranker) rank(mode string, count int, semantic bool, meant *meanings) (found []candidate, more bool, err error) {
+	if (mode == "semantic" || mode == "hybrid") && !r.query.Empty() {
+		if meant == nil {
+			return nil, false, errNeedsMeanings
+		}
+		if mode == "hybrid" {
+			return r.hybrid(count+1, meant.matches), false, nil
+		}
+		return r.byMeaning(count+1, meant.matches, func(*candidate, string) bool { return true }), false, nil
+	}
+	found = r.literal(count + 1)
+	if len(found) > count || mode == "keyword" || !r.query.HasLooseTerms() {
+		return found, false, nil
+	}
+	if semantic && mode != "fuzzy" {
+		if len(found) == count {
+			return found, true, nil
+		}
+		if meant == nil {
+			return nil, false, errNeedsMeanings
+		}
+		found = append(found, r.byMeaning(count+1-len(found), meant.matches, func(_ *candidate, command string) bool {
+			_, literal := r.query.Literal(command)
+			return !literal
+		})...)
+	}
+	if len(found) <= count {
+		found = appendOthers(found, r.fuzzy(count+1))
+	}
+	return found, false, nil
+}
+
+// appendOthers adds the candidates for commands that found lacks.
+func appendOthers(found, more []candidate) []candidate {
+	rows := make(map[uint32]bool, len(found))
+	for _, c := range found {
+		rows[c.latest.Row] = true
+	}
+	return append(found, slices.DeleteFunc(more, func(c candidate) bool { return rows[c.latest.Row] })...)
+}
+
+// hybrid adds scores, since fusing ranks would give a weak keyword match the weight of a good vector.
+func (r *ranker) hybrid(count int, matches []meaning.Match) []candidate {
+	found := r.byMeaning(count, matches, func(c *candidate, command string) bool {
+		if _, literal := r.query.Literal(command); literal {
+			c.score, c.meaning = c.score+literalPoints, false
+		}
+		return true
+	})
+	if len(found) < count || r.byTime {
+		found = appendOthers(found, r.literal(count))
+	}
+	if r.byTime {
+		slices.SortFunc(found, better)
+	}
+	return found
+}
+
+// byMeaning finds the best of the matches that pass the filter, the query's
+// operators and judge, which may add up to literalPoints to a candidate.
+func (r *ranker) byMeaning(count int, matches []meaning.Match, judge func(c *candidate, command string) bool) []candidate {
+	const mostAdded = literalPoints + habitShare*(mostFrequency+projectPoints+dirPoints)
+	_, operators := r.query.Prose()
+	p := &podium{size: count}
+	if r.byTime {
+		p.size = len(matches) + 1
+	}
+	var command index.Command
+	for _, m := range matches {
+		if p.worst != nil && m.Score+mostAdded < p.worst.score || !r.index.Find(m.Command, &command) {
+			continue
+		}
+		c := candidate{tally: r.tally(&command), meaning: true, checksum: m.Checksum}
+		if c.runs == 0 {
+			continue
+		}
+		c.score = m.Score + habitShare*r.score(c.tally, 0)
+		if _, obeys := operators.Literal(command.Text); obeys && judge(&c, command.Text) {
+			p.offer(c)
+		}
+	}
+	found := p.sorted()
+	if r.byTime && len(found) > 0 {
+		least := found[0].score - newestReach
+		found = slices.DeleteFunc(found, func(c candidate) bool { return c.score < least })
+		for i := range found {
+			found[i].score = 0
+		}
+		slices.SortFunc(found, better)
+	}
+	return found[:min(count, len(found))]
+}
