@@ -34,6 +34,7 @@ var sections = []section{
 	{"history", measureHistory},
 	{"prompt", measurePrompt},
 	{"picker", measurePicker},
+	{"output", measureOutput},
 }
 
 // bench is what the sections of one run share.

@@ -30,7 +30,12 @@ func connect(t *testing.T, home *testkit.Home) agent {
 
 func (a agent) search(arguments object) (text string, isError bool) {
 	a.t.Helper()
-	result, err := a.CallTool(a.t.Context(), &sdk.CallToolParams{Name: "search_history", Arguments: arguments})
+	return a.use("search_history", arguments)
+}
+
+func (a agent) use(tool string, arguments object) (text string, isError bool) {
+	a.t.Helper()
+	result, err := a.CallTool(a.t.Context(), &sdk.CallToolParams{Name: tool, Arguments: arguments})
 	if err != nil || len(result.Content) != 1 || result.StructuredContent != nil {
 		a.t.Fatalf("got %+v, %v", result, err)
 	}
