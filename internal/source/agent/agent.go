@@ -21,6 +21,8 @@ type Agent struct {
 	// profiles, the usual one first. They follow the environment, and need not exist.
 	Homes func() []Home
 	MCP   MCP
+
+	Transcripts Transcripts
 }
 
 // Home is one settings directory of an agent.

@@ -4,6 +4,7 @@ import (
 	"path/filepath"
 
 	"nacre/internal/config"
+	"nacre/internal/source/agent/transcript"
 )
 
 // All lists every supported agent.
@@ -11,7 +12,8 @@ func All() []Agent {
 	stdio := Setting{"type", "stdio"}
 	return []Agent{{
 		Name: "claude-code", Title: "Claude Code", Homes: claudeHomes,
-		MCP: servers("json", "mcpServers", stdio).locked(),
+		MCP:         servers("json", "mcpServers", stdio).locked(),
+		Transcripts: Transcripts{under(claudeHomes, "projects"), transcript.ClaudeCode()},
 	}, {
 		Name: "codex", Title: "Codex", Homes: homeAt("CODEX_HOME", ".codex"),
 		MCP: servers("toml", "mcp_servers").in("config.toml"),

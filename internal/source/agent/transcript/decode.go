@@ -1,0 +1,154 @@
+package transcript
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"nacre/internal/timeline"
+)
+
+const byteOrderMark = "\ufeff"
+
+// lenient accepts what JavaScript writes when it cuts a string inside a character.
+var lenient = json.JoinOptions(jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
+
+func decode(data []byte, into any) bool { return json.Unmarshal(data, into, lenient) == nil }
+
+func isWhole(data []byte) bool { return jsontext.Value(data).IsValid(lenient) }
+
+func encode(cursor any) string {
+	data, _ := json.Marshal(cursor, json.Deterministic(true)) // cursors hold only numbers
+	return string(data)
+}
+
+// openRegular refuses a pipe or a device, which would never end.
+func openRegular(path string) (file *os.File, size int64, err error) {
+	info, err := os.Stat(path)
+	if err != nil {
+		return nil, 0, err
+	}
+	if !info.Mode().IsRegular() {
+		return nil, 0, fmt.Errorf("%s is not a regular file", path)
+	}
+	file, err = os.Open(path)
+	return file, info.Size(), err
+}
+
+// readHeader gives a small file beside a transcript, or nothing if it is missing.
+func readHeader(path string) []byte {
+	file, _, err := openRegular(path)
+	if err != nil {
+		return nil
+	}
+	defer file.Close()
+	data, _ := io.ReadAll(io.LimitReader(file, maxLine))
+	return []byte(strings.TrimPrefix(string(data), byteOrderMark))
+}
+
+// loose is a field that agents give several types. Any type but T's leaves it zero.
+type loose[T any] struct{ V T }
+
+func (l *loose[T]) UnmarshalJSON(data []byte) error {
+	decode(data, &l.V)
+	return nil
+}
+
+// object is a loose field whose T is a struct, and which may be large.
+type object[T any] struct{ V T }
+
+func (o *object[T]) UnmarshalJSONFrom(d *jsontext.Decoder) error {
+	if d.PeekKind() != '{' {
+		return d.SkipValue()
+	}
+	return json.UnmarshalDecode(d, &o.V)
+}
+
+// blocks is content given as a string or as a list.
+type blocks[T any] struct {
+	Plain string
+	List  []T
+}
+
+func (b *blocks[T]) UnmarshalJSONFrom(d *jsontext.Decoder) error {
+	switch d.PeekKind() {
+	case '"':
+		return json.UnmarshalDecode(d, &b.Plain)
+	case '[':
+		return json.UnmarshalDecode(d, &b.List)
+	}
+	return d.SkipValue()
+}
+
+// prose is the text of content that is a string, or a list of blocks of which some have text.
+type prose string
+
+func (p *prose) UnmarshalJSONFrom(d *jsontext.Decoder) error {
+	var content blocks[object[struct {
+		Text string `json:"text"`
+	}]]
+	err := content.UnmarshalJSONFrom(d)
+	texts := []string{content.Plain}
+	for _, block := range content.List {
+		texts = append(texts, block.V.Text)
+	}
+	*p = prose(joinLines(texts...))
+	return err
+}
+
+// number is a whole number that may be missing, null or something else.
+type number timeline.Optional
+
+func (n *number) UnmarshalJSON(data []byte) error {
+	if value, err := strconv.ParseFloat(string(data), 64); err == nil && value > -1e18 && value < 1e18 {
+		*n = number(timeline.Some(int64(value)))
+	}
+	return nil
+}
+
+func (n number) get() timeline.Optional { return timeline.Optional(n) }
+
+// moment is a time written as RFC 3339, or as Unix seconds or milliseconds.
+type moment timeline.Optional
+
+func (m *moment) UnmarshalJSON(data []byte) error {
+	*m = moment(parseMoment(strings.Trim(string(data), `"`)))
+	return nil
+}
+
+func (m moment) get() timeline.Optional { return timeline.Optional(m) }
+
+func parseMoment(text string) timeline.Optional {
+	if at, err := time.Parse(time.RFC3339Nano, text); err == nil && at.Unix() > 0 {
+		return timeline.Some(at.UnixMilli())
+	}
+	const year5138 = 1e11 // in seconds; in milliseconds it is 1973
+	switch value, err := strconv.ParseFloat(text, 64); {
+	case err == nil && value > 0 && value < year5138:
+		return timeline.Some(int64(value*1000 + 0.5))
+	case err == nil && value > 0 && value < year5138*1000:
+		return timeline.Some(int64(value))
+	}
+	return timeline.Optional{}
+}
+
+// readOutput gives the start and the end of a file that holds a command's whole output.
+func readOutput(path string) string {
+	if info, err := os.Lstat(path); err != nil || !info.Mode().IsRegular() {
+		return ""
+	}
+	file, size, err := openRegular(path)
+	if err != nil {
+		return ""
+	}
+	defer file.Close()
+	rest := max(MaxText, size-MaxText)
+	data, _ := io.ReadAll(io.MultiReader(io.NewSectionReader(file, 0, MaxText), io.NewSectionReader(file, rest, MaxText)))
+	return capped(timeline.ValidText(string(data)))
+}
