@@ -41,18 +41,18 @@ func (t *term) scatteredIn(text string) bool {
 		if first < 0 {
 			return false
 		}
-		window, found := text[first:min(len(text), first+reach)], 0
-		for i := 0; i < len(window); i++ {
-			if window[i] == t.text[found] {
-				if found++; found == len(t.text) {
-					return true
-				}
+		end := first + 1
+		for _, b := range []byte(t.text[1:]) {
+			next := strings.IndexByte(text[end:], b)
+			if next < 0 {
+				return false
 			}
+			end += next + 1
 		}
-		if first+reach >= len(text) {
-			return false
+		if end-first <= reach {
+			return true
 		}
-		text = text[first+1:]
+		text = text[max(first+1, end-reach):] // no later start can end sooner
 	}
 }
 

@@ -1,6 +1,7 @@
 package match
 
 import (
+	"encoding/binary"
 	"strings"
 	"unicode/utf8"
 	"unsafe"
@@ -30,27 +31,20 @@ func (q *Query) Best(length int) float32 {
 // subject is a command in both the forms that terms are compared with.
 type subject struct{ typed, lower string }
 
-// subject is valid until the next one, since it reuses a buffer.
+// subject is valid until the next one, since it reuses a buffer. A search may
+// lower tens of thousands of commands, so ASCII is done eight bytes at a time.
 func (q *Query) subject(command string) subject {
-	var all byte
-	capitals := false
-	for _, b := range []byte(command) {
-		all |= b
-		capitals = capitals || b-'A' < 26
-	}
-	if all >= utf8.RuneSelf {
-		return subject{command, strings.ToLower(command)}
-	}
-	if !capitals {
-		return subject{command, command}
-	}
-	q.lower = append(q.lower[:0], command...)
-	for i, b := range q.lower {
-		if b-'A' < 26 {
-			q.lower[i] = b + 'a' - 'A'
+	const ones, highBits = 0x0101010101010101, 0x8080808080808080
+	q.lower = append(append(q.lower[:0], command...), 0, 0, 0, 0, 0, 0, 0)
+	for rest := q.lower; len(rest) >= 8; rest = rest[8:] {
+		word := binary.LittleEndian.Uint64(rest)
+		if word&highBits != 0 {
+			return subject{command, strings.ToLower(command)}
 		}
+		capitals := (word + ones*(0x80-'A')) &^ (word + ones*(0x7f-'Z')) & highBits
+		binary.LittleEndian.PutUint64(rest, word|capitals>>2)
 	}
-	return subject{command, unsafe.String(&q.lower[0], len(q.lower))}
+	return subject{command, unsafe.String(&q.lower[0], len(command))}
 }
 
 func (s subject) forTerm(t *term) string {

@@ -131,9 +131,11 @@ func (v *view) history(request HistoryRequest, query *match.Query, s *sieve, fro
 		limit = math.MaxInt32 / 2
 	}
 	var found []candidate
-	if page.Listed {
+	switch {
+	case s.admitsNone():
+	case page.Listed:
 		found = s.newestRuns(limit+1, from)
-	} else {
+	default:
 		if from != nil {
 			skip = from.skip
 		}

@@ -64,6 +64,17 @@ func (s *sieve) judge(number uint32) verdict {
 	return result
 }
 
+// admitsNone spares a scan of every run when there are few contexts, as with plain history files.
+func (s *sieve) admitsNone() bool {
+	const few = 64
+	for i := range min(len(s.verdicts), few) {
+		if s.judge(uint32(i))&admitted != 0 {
+			return false
+		}
+	}
+	return len(s.verdicts) > 0 && len(s.verdicts) <= few
+}
+
 // runs yields those of some runs, newest first, that pass.
 func (s *sieve) runs(runs []index.Run) iter.Seq2[index.Run, verdict] {
 	return func(yield func(index.Run, verdict) bool) {

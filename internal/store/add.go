@@ -56,17 +56,26 @@ func (tx *Tx) Add(source Source, sightings []Sighting) Tally {
 	}
 	tx.match(source, fresh)
 	for _, s := range fresh {
-		if s.Row == 0 {
-			tally.count(tx.create(source.Kind, s), &tally.Added)
-		} else {
+		if s.Row != 0 {
 			tally.count(tx.join(s.Row, source.Kind, s), &tally.Known)
+		}
+	}
+	// OR FAIL spares SQLite a journal for each statement: any failure ends the transaction.
+	runs, seen := tx.db.Inserter("INSERT OR FAIL INTO runs", runColumns), tx.db.Inserter("INSERT OR IGNORE INTO sightings", 4)
+	for _, s := range fresh {
+		if s.Row == 0 {
+			record := tx.create(source.Kind, s)
+			record.addTo(runs)
+			tally.count(record.Command != 0, &tally.Added)
 		}
 		var stamp timeline.Optional
 		if source.Kind.Has(timeline.Sequences) {
 			stamp = s.Start
 		}
-		tx.db.Exec("INSERT OR IGNORE INTO sightings VALUES (?, ?, ?, ?)", source.ID, s.Key, s.Row, stamp)
+		seen.Add(timeline.Some(source.ID), timeline.Some(s.Key), timeline.Some(s.Row), stamp)
 	}
+	runs.Flush()
+	seen.Flush()
 	return tally
 }
 
@@ -91,19 +100,15 @@ func kindsOf(kind timeline.Kind, s *Sighting) timeline.Kind {
 	return kind
 }
 
-func (tx *Tx) create(kind timeline.Kind, s *Sighting) (live bool) {
+func (tx *Tx) create(kind timeline.Kind, s *Sighting) Record {
 	tx.state.LastRow++
 	s.Row = tx.state.LastRow
-	blank := Record{Row: s.Row, ID: cmp.Or(s.ID, timeline.NewID()), Shape: s.Shape, At: s.At, NotAfter: s.NotAfter}
-	var record Record
-	if s.Hidden {
-		record = blank
-		record.Start, record.Kinds = s.Start, kindsOf(kind, s)
-	} else {
-		record = tx.merge(blank, kind, s)
+	record := Record{Row: s.Row, ID: cmp.Or(s.ID, timeline.NewID()), Shape: s.Shape, At: s.At, NotAfter: s.NotAfter}
+	if !s.Hidden {
+		return tx.merge(record, kind, s)
 	}
-	tx.put(&record)
-	return record.Command != 0
+	record.Start, record.Kinds = s.Start, kindsOf(kind, s)
+	return record
 }
 
 func (tx *Tx) join(row int64, kind timeline.Kind, s *Sighting) (live bool) {

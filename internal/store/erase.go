@@ -38,7 +38,8 @@ func (tx *Tx) dropUnusedDetails() {
 	for _, id := range unused {
 		tx.db.Exec("DELETE FROM texts WHERE id = ?", id)
 	}
-	clear(tx.textIDs)
+	tx.state.LastChange++ // so that no other writer trusts its cache
+	tx.dropCached()
 }
 
 // Erase leaves no removed text in the database or its log.

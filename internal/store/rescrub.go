@@ -32,8 +32,7 @@ func (tx *Tx) Rewrite(old StoredText, scrubbed scrub.Text) {
 	tx.state.Removals++
 	text := scrubbed.String()
 	twin := tx.FindText(old.Role, text)
-	delete(tx.textIDs, textKey{old.Role, old.Text})
-	delete(tx.textIDs, textKey{old.Role, text})
+	tx.dropCached()
 	switch {
 	case twin == old.ID: // another process got there first
 	case twin == 0 || old.Role != CommandRole: // equal names are harmless, and merging them would read every run

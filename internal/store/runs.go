@@ -50,10 +50,24 @@ func scanRecord(row sqlite.Row) Record {
 	return r
 }
 
+const runColumns = 12 + timeline.DetailCount
+
+func (r *Record) addTo(runs *sqlite.Inserter) {
+	ref := func(id TextID) timeline.Optional { return timeline.Optional{Value: int64(id), Known: id != 0} }
+	agent := timeline.Some(0)
+	if r.Agent {
+		agent.Value = 1
+	}
+	runs.Add(timeline.Some(r.Row), timeline.Some(int64(r.ID)), ref(r.Command), timeline.Some(int64(r.Shape)), timeline.Some(int64(r.Kinds)),
+		timeline.Some(r.At), r.NotAfter, r.Start, r.Duration, r.Exit, agent,
+		ref(r.Dir), ref(r.Project), ref(r.Branch), ref(r.Commit), ref(r.Host), ref(r.Shell), ref(r.Session), ref(r.Author), ref(r.Intent),
+		timeline.Some(int64(r.Output)))
+}
+
 func (tx *Tx) put(r *Record) {
-	tx.db.Exec("REPLACE INTO runs VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-		r.Row, int64(r.ID), r.Command, int(r.Shape), int64(r.Kinds), r.At, r.NotAfter, r.Start, r.Duration, r.Exit, r.Agent,
-		r.Dir, r.Project, r.Branch, r.Commit, r.Host, r.Shell, r.Session, r.Author, r.Intent, int64(r.Output))
+	runs := tx.db.Inserter("REPLACE INTO runs", runColumns)
+	r.addTo(runs)
+	runs.Flush()
 }
 
 // update saves a changed run, and tells the index if the change can be seen.

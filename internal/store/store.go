@@ -17,7 +17,11 @@ import (
 var migrations embed.FS
 
 // Store is an open record.
-type Store struct{ *dbfile.File }
+type Store struct {
+	*dbfile.File
+	bulk      bool
+	lastWrite *Tx // in bulk, for its cache
+}
 
 // Path is where the record is.
 func Path(dirs config.Dirs) string { return filepath.Join(dirs.Data, "nacre.db") }
@@ -32,7 +36,7 @@ func Open(dirs config.Dirs) (*Store, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Store{file}, nil
+	return &Store{File: file}, nil
 }
 
 // ErrDamaged means that the file is not a sound database.

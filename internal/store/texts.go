@@ -58,6 +58,17 @@ type textKey struct {
 	text string
 }
 
+// textCache spares looking the same text up for each of its runs.
+type textCache struct {
+	textIDs  map[textKey]TextID
+	complete bool // the store was empty, so a text that is not here is new
+}
+
+func (c *textCache) dropCached() {
+	clear(c.textIDs)
+	c.complete = false
+}
+
 func textHash(text string) int64 { return int64(int32(crc32.ChecksumIEEE([]byte(text)))) }
 
 // FindText gives the id of a stored text, or zero.
@@ -66,7 +77,7 @@ func (tx *Tx) FindText(role Role, text string) TextID {
 		return 0
 	}
 	id, known := tx.textIDs[textKey{role, text}]
-	if !known {
+	if !known && !tx.complete {
 		id = TextID(tx.db.Int("SELECT id FROM texts WHERE hash = ? AND role = ? AND text = ?", textHash(text), int(role), text))
 		tx.textIDs[textKey{role, text}] = id
 	}
@@ -120,7 +131,7 @@ func (tx *Tx) Texts() iter.Seq2[TextID, []byte] {
 func (tx *Tx) dropUnusedCommand(id TextID) {
 	tx.db.Exec("DELETE FROM texts WHERE id = ?1 AND NOT EXISTS (SELECT 1 FROM runs WHERE command = ?1)", id)
 	if tx.db.Changes() > 0 {
-		clear(tx.textIDs)
+		tx.dropCached()
 	}
 }
 

@@ -25,9 +25,9 @@ func (s State) Unerased() bool { return s.Erased < s.Removals }
 // Tx is a transaction. Its methods return no errors: the first failure ends it,
 // and comes back from [Store.Read] or [Store.Write].
 type Tx struct {
-	db      *sqlite.DB
-	state   State
-	textIDs map[textKey]TextID
+	db    *sqlite.DB
+	state State
+	textCache
 }
 
 // State gives the counters, with this transaction's own changes.
@@ -49,12 +49,17 @@ func (s *Store) Read(work func(*Tx) error) error {
 
 // Write runs work under the write lock. Keep it short: every other writer waits.
 func (s *Store) Write(work func(*Tx) error) error {
-	return s.File.Write(func() error {
-		tx, err := s.begin()
-		if err != nil {
+	var tx *Tx
+	previous := s.lastWrite
+	s.lastWrite = nil
+	err := s.File.Write(func() (err error) {
+		if tx, err = s.begin(); err != nil {
 			return err
 		}
 		before := tx.state
+		if previous != nil && previous.state == before { // no other process has touched a text since
+			tx.textCache = previous.textCache
+		}
 		if err := work(tx); err != nil {
 			return err
 		}
@@ -65,11 +70,21 @@ func (s *Store) Write(work func(*Tx) error) error {
 		}
 		return nil
 	})
+	if err == nil && s.bulk {
+		s.lastWrite = tx
+	}
+	return err
+}
+
+// ExpectBulk trades memory for speed, for an import.
+func (s *Store) ExpectBulk() error {
+	s.bulk = true
+	return s.File.ExpectBulk()
 }
 
 func (s *Store) begin() (*Tx, error) {
 	for row := range s.DB.Query("SELECT last_row, last_text, last_change, removals, erased, index_name, index_row, index_change FROM state") {
-		return &Tx{db: s.DB, textIDs: map[textKey]TextID{}, state: State{
+		return &Tx{db: s.DB, textCache: textCache{map[textKey]TextID{}, row.Int(1) == 0}, state: State{
 			LastRow: row.Int(0), LastText: row.Int(1), LastChange: row.Int(2), Removals: row.Int(3), Erased: row.Int(4),
 			Index: IndexMark{row.Text(5), row.Int(6), row.Int(7)},
 		}}, nil

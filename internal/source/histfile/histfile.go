@@ -102,9 +102,10 @@ type History struct {
 	// Resume is where to go on reading a database.
 	Resume Resume
 
-	entries int
-	extras  map[Extra]*Extra
-	last    *Extra
+	entries  int
+	expected int // about how many there will be
+	extras   map[Extra]*Extra
+	last     *Extra
 }
 
 // Len is the number of entries.
@@ -141,7 +142,8 @@ func (h *History) add(kind timeline.Kind, entry Entry, extra Extra) {
 	entry.Extra = h.share(extra)
 	i := slices.IndexFunc(h.Parts, func(part Part) bool { return part.Kind == kind })
 	if i < 0 {
-		i, h.Parts = len(h.Parts), append(h.Parts, Part{Kind: kind})
+		i, h.Parts = len(h.Parts), append(h.Parts, Part{kind, make([]Entry, 0, h.expected)})
+		h.expected = 0
 	}
 	h.Parts[i].Entries = append(h.Parts[i].Entries, entry)
 	h.entries++

@@ -95,9 +95,11 @@ func (f *File) ReadText(from, to int64) (*History, error) {
 	history := &History{End: to}
 	// Counting back from the end allows for a byte order mark.
 	source := newLines(f.head, text.String(), to-int64(text.Len()))
-	if breaks := strings.Count(source.text, "\n"); breaks > 3*MaxEntries {
+	breaks := strings.Count(source.text, "\n")
+	if breaks > 3*MaxEntries {
 		return nil, errTooMany
 	}
+	history.expected = min(breaks+1, MaxEntries)
 	f.Format.parse(source, history)
 	if history.entries > MaxEntries {
 		return nil, errTooMany

@@ -93,7 +93,8 @@ func (f *File) prepare() error {
 	if err := f.migrate(); err != nil {
 		return err
 	}
-	return f.DB.Conn.Exec("PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON; PRAGMA journal_size_limit = 0")
+	// Checking foreign keys would add a third to an import, and read every run to delete a text.
+	return f.DB.Conn.Exec("PRAGMA foreign_keys = OFF; PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON; PRAGMA journal_size_limit = 0")
 }
 
 // Close ends the connection.
