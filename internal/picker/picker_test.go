@@ -43,7 +43,7 @@ type window struct {
 }
 
 func openWindow(home *testkit.Home) window {
-	dir, err := os.MkdirTemp("", "") //nolint:usetesting // a socket's path must be short
+	dir, err := os.MkdirTemp("", "") // a socket's path must be short
 	home.Check(err)
 	w := window{home, filepath.Join(dir, "tmux")}
 	w.tmux("-u", "new-session", "-d", "-x", "100", "-y", "24", "nacre search -i >out; echo status $?; exec cat")
@@ -58,7 +58,7 @@ func openWindow(home *testkit.Home) window {
 func (w window) tmux(args ...string) string {
 	w.T.Helper()
 	cmd := exec.Command(ptyshell.Find(w.T, "tmux"), append([]string{"-S", w.socket}, args...)...)
-	cmd.Dir, cmd.Env = w.Dir, append(w.Env, "SHELL=/bin/sh")
+	cmd.Dir, cmd.Env = w.Dir, append([]string{"SHELL=/bin/sh"}, w.Env...)
 	result := w.Finish(cmd)
 	if result.Status != 0 {
 		w.T.Fatal(result.Stderr)
@@ -69,12 +69,12 @@ func (w window) tmux(args ...string) string {
 func (w window) press(keys ...string) { w.tmux(append([]string{"send-keys"}, keys...)...) }
 
 // wantScreen waits for a screen that matches a pattern, in which a dot may be a line's end.
-func (w window) wantScreen(pattern string) string {
+func (w window) wantScreen(pattern string) {
 	w.T.Helper()
 	for deadline := time.Now().Add(20 * time.Second); ; time.Sleep(10 * time.Millisecond) {
 		screen := w.tmux("capture-pane", "-p")
 		if regexp.MustCompile("(?s)" + pattern).MatchString(screen) {
-			return screen
+			return
 		}
 		if time.Now().After(deadline) {
 			w.T.Fatalf("%q is not on the screen:\n%s", pattern, screen)

@@ -30,7 +30,8 @@ func chooseColumns(runs []timeline.Run, width int) (c columns) {
 	return c
 }
 
-func (c columns) row(run timeline.Run, positions []int) (l line) {
+func (c columns) row(run timeline.Run, positions []int) line {
+	l := make(line, 0, c.age+c.duration+c.status+c.command+c.dir+4) // and the gaps
 	add := func(width int, text line) {
 		if width > 0 {
 			l = append(l, text.padded(width)...).with(" ", plain)
@@ -39,13 +40,13 @@ func (c columns) row(run timeline.Run, positions []int) (l line) {
 	add(c.age, styled(age(run, time.Now()), faint).rightAligned(c.age))
 	add(c.duration, styled(duration(run), faint).rightAligned(c.duration))
 	add(c.status, status(run))
-	var author line
+	end := l.width() + c.command
 	if run.Agent {
-		author = styled(run.Author, magenta).cut(c.command/4).with(" ", plain)
+		l = append(l, styled(run.Author, magenta).cut(c.command/4)...).with(" ", plain)
 	}
-	l = append(l, append(author, excerpt(run.Command, positions, c.command-author.width())...).padded(c.command)...)
+	l = append(l, excerpt(run.Command, positions, end-l.width())...)
 	if c.dir > 0 {
-		l = append(l.with(" ", plain), styled(visible.Path(run.Dir), faint).tail(c.dir)...)
+		l = append(l.padded(end+1), styled(visible.Path(run.Dir), faint).tail(c.dir)...)
 	}
 	return l
 }

@@ -29,19 +29,19 @@ const (
 )
 
 func (s style) sequence() string {
-	codes := "\x1b[0"
+	codes := []byte("\x1b[0")
 	for bit, code := range [...]string{";1", ";2", ";4", ";7", ";31", ";32", ";35"} {
 		if s&(1<<bit) != 0 {
-			codes += code
+			codes = append(codes, code...)
 		}
 	}
-	return codes + "m"
+	return string(codes) + "m"
 }
 
 // cell is a character that is safe to print, and its width in columns.
 type cell struct {
 	text  string
-	width int
+	width uint8
 	style style
 }
 
@@ -75,7 +75,7 @@ func (l line) add(char string, s style) line {
 		s = s&^colours | magenta
 	}
 	for part := range characters(shown) {
-		l = append(l, cell{part, ansi.StringWidth(part), s})
+		l = append(l, cell{part, uint8(ansi.StringWidth(part)), s})
 	}
 	return l
 }
@@ -88,11 +88,11 @@ func (l line) with(text string, s style) line {
 	return l
 }
 
-func styled(text string, s style) line { return line{}.with(text, s) }
+func styled(text string, s style) line { return make(line, 0, len(text)).with(text, s) }
 
 func (l line) width() (width int) {
 	for _, c := range l {
-		width += c.width
+		width += int(c.width)
 	}
 	return width
 }
@@ -100,7 +100,7 @@ func (l line) width() (width int) {
 // fitting counts the cells that fit in a width.
 func (l line) fitting(width int) int {
 	for i, c := range l {
-		if width -= c.width; width < 0 {
+		if width -= int(c.width); width < 0 {
 			return i
 		}
 	}
@@ -129,10 +129,13 @@ func (l line) tail(width int) line {
 
 func spaces(count int) line { return slices.Repeat(line{{" ", 1, plain}}, max(count, 0)) }
 
-// padded is exactly so wide.
+// padded is exactly so wide. Like append, it may write to the same array.
 func (l line) padded(width int) line {
 	l = l.cut(width)
-	return slices.Concat(l, spaces(width-l.width()))
+	for range width - l.width() {
+		l = l.add(" ", plain)
+	}
+	return l
 }
 
 func (l line) rightAligned(width int) line { return slices.Concat(spaces(width-l.width()), l) }
@@ -148,7 +151,7 @@ func (l line) reversed() line {
 func (l line) render(colour bool) string {
 	var out strings.Builder
 	current := plain
-	for _, c := range append(slices.Clip(l), cell{}) {
+	for _, c := range l {
 		if !colour {
 			c.style &^= colours
 		}
@@ -157,6 +160,9 @@ func (l line) render(colour bool) string {
 			out.WriteString(current.sequence())
 		}
 		out.WriteString(c.text)
+	}
+	if current != plain {
+		out.WriteString(plain.sequence())
 	}
 	return out.String()
 }
@@ -180,7 +186,7 @@ func highlighted(command string, positions []int) iter.Seq2[string, style] {
 // excerpt puts a command on one row. If no match would be seen, it gives the start and then the first match.
 func excerpt(command string, positions []int, width int) line {
 	const lead, mostRead = 8, 4096 // characters before the match; and in all
-	var l line
+	l := make(line, 0, min(len(command), mostRead))
 	first, read := -1, 0
 	for char, s := range highlighted(command, positions) {
 		if s == matched && first < 0 {

@@ -56,7 +56,7 @@ func (e *editor) pressNormal(k key) bool {
 // operate runs r with its character, or a motion with or without d or c before it.
 func (e *editor) operate(command string) bool {
 	operator, motion := "", command
-	if strings.Contains("dcr", command[:1]) {
+	if slices.Contains([]string{"d", "c", "r"}, command[:1]) {
 		operator, motion = command[:1], command[1:]
 	}
 	if operator == "r" {

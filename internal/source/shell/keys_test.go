@@ -70,7 +70,7 @@ func TestCtrlRPutsTheExactCommandOnThePrompt(t *testing.T) {
 }
 
 func TestEnterRunsAllButMasks(t *testing.T) {
-	each(t, func(t *testing.T, u *user) {
+	each(t, func(_ *testing.T, u *user) {
 		u.Run("config", "set", "picker.enter_runs", "true")
 		u.remember("echo ran >>out", "echo 'é日本\n[secret:token] z' >masked")
 		session := u.open()
@@ -90,7 +90,7 @@ func TestEnterRunsAllButMasks(t *testing.T) {
 }
 
 func TestViModeAndTheUpArrow(t *testing.T) {
-	each(t, func(t *testing.T, u *user) {
+	each(t, func(_ *testing.T, u *user) {
 		u.Run("config", "set", "picker.up_arrow", "true")
 		u.remember("echo >two 'first\nsecond, longer row'", "echo older >out", "echo newest >out")
 		u.writeRC("", u.pick("set -o vi", "bindkey -v", "fish_vi_key_bindings"))
@@ -148,7 +148,7 @@ func TestTheLineIsInNoArgumentList(t *testing.T) {
 }
 
 func TestAutosuggestions(t *testing.T) {
-	each(t, func(t *testing.T, u *user) {
+	each(t, func(_ *testing.T, u *user) {
 		u.Run("config", "set", "picker.autosuggest", "true")
 		u.remember("ls a/ (b).c old", "ls a/ (b).c new", "ls a/ (b).c [secret:token]", "LS a/ (b).c", "ls a/ bxc")
 		session := u.open()
