@@ -15,6 +15,7 @@ const (
 	JSONLines   Kind = 1 << 7  // JSON lines without ids
 	Export      Kind = 1 << 8  // JSON lines with ids, as export writes them
 	Atuin       Kind = 1 << 9  // what Atuin's hook recorded
+	Transcript  Kind = 1 << 11 // what an agent wrote in its own transcript
 	Hook        Kind = 1 << 12 // what our own hook recorded
 )
 
