@@ -19,13 +19,14 @@ type sign struct {
 	severity
 }
 
-// signs are looked up by their first two bytes, which keeps the scan of megabytes short.
+// signs are looked up by their first three bytes, which keeps the scan of megabytes short.
 type signs struct {
-	starts [1 << 16]bool
+	starts [1 << 15]bool
 	all    []sign
 }
 
-func pairAt(text string, i int) uint16 { return uint16(text[i])<<8 | uint16(text[i+1]) | 0x2020 }
+// roll keeps the low five bits of the last three bytes, which ignores case.
+func roll(key uint, b byte) uint { return (key<<5 | uint(b&31)) & (1<<15 - 1) }
 
 var troubleSigns = sync.OnceValue(func() *signs {
 	table := &signs{}
@@ -35,32 +36,39 @@ var troubleSigns = sync.OnceValue(func() *signs {
 			"assert,assertion,expected,unexpected,aborted,killed,conflict,out of memory,invalid,critical",
 	} {
 		for text := range strings.SplitSeq(list, ",") {
-			table.all, table.starts[pairAt(text, 0)] = append(table.all, sign{text, level}), true
+			table.all, table.starts[roll(roll(roll(0, text[0]), text[1]), text[2])] = append(table.all, sign{text, level}), true
 		}
 	}
 	return table
 })
 
 func (t *signs) judge(line string) (worst severity, at int) {
-	for i := 0; i+2 < len(line); i++ {
-		if !t.starts[pairAt(line, i)] || !startsWord(line, i) {
-			continue
-		}
-		for _, s := range t.all {
-			end := i + len(s.text)
-			if s.text[2]|0x20 == line[i+2]|0x20 && s.severity > worst && end <= len(line) && strings.EqualFold(line[i:end], s.text) && isMeant(line[:i], line[end:]) {
-				worst, at = s.severity, i
+	var key uint
+	for i := range len(line) {
+		if key = roll(key, line[i]); t.starts[key] && i >= 2 && startsWord(line, i-2) {
+			if level := t.judgeAt(line, i-2); level > worst {
+				worst, at = level, i-2
 			}
 		}
 	}
 	return worst, at
 }
 
+func (t *signs) judgeAt(line string, i int) severity {
+	for _, s := range t.all {
+		end := i + len(s.text)
+		if s.text[0]|0x20 == line[i]|0x20 && end <= len(line) && strings.EqualFold(line[i:end], s.text) && isMeant(line[:i], line[end:]) {
+			return s.severity
+		}
+	}
+	return harmless
+}
+
 func isLetter(b byte) bool { return (b|0x20)-'a' < 26 }
 
 // startsWord also takes the Error of TypeError.
 func startsWord(line string, i int) bool {
-	return i == 0 || !isLetter(line[i-1]) || line[i] == 'E' && line[i-1] >= 'a'
+	return i == 0 || !isLetter(line[i-1]) || line[i] == 'E' && line[i+1] >= 'a'
 }
 
 // isMeant is false for part of a name or a path, and for a count of none.

@@ -51,7 +51,7 @@ func (s *Store) Erase() error {
 	if err != nil {
 		return err
 	}
-	return s.Rewrite()
+	return s.File.Erase()
 }
 
 // SetErased notes that the bytes of so many removals have left every file.

@@ -100,7 +100,7 @@ func (s *Store) Erase() error {
 			}
 		}
 	}
-	if err := s.Rewrite(); err != nil {
+	if err := s.File.Erase(); err != nil {
 		return err
 	}
 	return s.Write(func(tx *Tx) error {

@@ -142,19 +142,6 @@ func (f *File) Check() error {
 	})
 }
 
-// Rewrite rebuilds the file and empties its log, so that nothing deleted is left
-// in either. secure_delete alone misses copies left by rebalancing pages.
-func (f *File) Rewrite() error {
-	err := f.DB.Conn.Exec("VACUUM")
-	if err == nil {
-		_, _, err = f.DB.WALCheckpoint("", sqlite3.CHECKPOINT_TRUNCATE)
-	}
-	if err != nil {
-		return fmt.Errorf("removed text is hidden but not yet erased, because %w; to finish, run: nacre maintain", f.explain(err))
-	}
-	return nil
-}
-
 // ErrBusy means that another process kept the write lock for longer than we would wait.
 var ErrBusy = errors.New("is locked by another process")
 

@@ -47,18 +47,21 @@ func (t Table) Delete(doc int64) {
 }
 
 // Purge does a short step of merging deleted documents' words out of the index,
-// and reports whether there was any to do. A recent document lies in a small
-// segment, and only an old one costs a merge of everything.
+// and reports whether there was any to do. FTS5 merges a level by itself once a
+// hundredth of its documents are deleted; anything less takes a merge of all levels.
 func (t Table) Purge() (worked bool) {
 	// FTS5 numbers the pages that list a segment's deleted documents from here.
 	const firstTombstonePage, pagesInStep = int64(1) << 53, 2000
 	if t.DB.Int(t.sql("SELECT 1 FROM NAME_words_data WHERE id >= ?"), firstTombstonePage) == 0 {
 		return false
 	}
-	merge := t.sql("INSERT INTO NAME_words (NAME_words, rank) VALUES ('merge', ?)")
-	before := t.DB.TotalChanges()
-	if t.DB.Exec(merge, pagesInStep); t.DB.TotalChanges()-before < 2 {
-		t.DB.Exec(merge, -pagesInStep)
+	merged := func(pages int) bool {
+		before := t.DB.TotalChanges()
+		t.DB.Exec(t.sql("INSERT INTO NAME_words (NAME_words, rank) VALUES ('merge', ?)"), pages)
+		return t.DB.TotalChanges()-before >= 2 // as FTS5's manual says to tell
+	}
+	if !merged(pagesInStep) && !merged(-pagesInStep) {
+		t.DB.Fail(fmt.Errorf("%w: the index lists deleted documents that no merge removes", sqlite3.CORRUPT))
 	}
 	return t.DB.Err() == nil
 }
