@@ -10,9 +10,8 @@ install: build
 	install -d $(PREFIX)/bin
 	install -m 755 nacre $(PREFIX)/bin/nacre
 
-# Tests run the built binary, whose changes Go's test cache cannot see.
 test:
-	go test -count=1 ./...
+	go test ./...
 
 lint:
 	golangci-lint run

@@ -18,6 +18,15 @@ import (
 // build goes through "go tool", which keeps the linked binary in Go's cache, so
 // that every test package shares one build.
 var build = sync.OnceValues(func() (string, error) {
+	// Go's test cache notes the directories that a test lists, and so learns that results depend on all the source.
+	if module, err := exec.Command("go", "env", "GOMOD").Output(); err == nil {
+		_ = filepath.WalkDir(filepath.Dir(strings.TrimSpace(string(module))), func(_ string, entry fs.DirEntry, err error) error {
+			if err == nil && entry.Name() == ".git" {
+				return fs.SkipDir
+			}
+			return err
+		})
+	}
 	out, err := exec.Command("go", "tool", "-n", "nacre").Output()
 	if failed, ok := errors.AsType[*exec.ExitError](err); ok {
 		return "", errors.New(string(failed.Stderr))
