@@ -29,8 +29,8 @@ func FindDirs(root string) (Dirs, error) {
 		return Dirs{}, fmt.Errorf("%w; set it, or pass --root DIR", err)
 	}
 	return Dirs{
-		Config: filepath.Join(ConfigHome(), "nacre"),
-		Data:   filepath.Join(DataHome(), "nacre"),
+		Config: filepath.Join(XDGConfig(), "nacre"),
+		Data:   filepath.Join(XDGData(), "nacre"),
 		Cache:  filepath.Join(XDG("XDG_CACHE_HOME", ".cache"), "nacre"),
 	}, nil
 }
@@ -38,11 +38,11 @@ func FindDirs(root string) (Dirs, error) {
 // ConfigFile is the path of config.toml.
 func (d Dirs) ConfigFile() string { return filepath.Join(d.Config, "config.toml") }
 
-// ConfigHome is the XDG directory for every program's settings.
-func ConfigHome() string { return XDG("XDG_CONFIG_HOME", ".config") }
+// XDGConfig is the XDG directory for every program's settings.
+func XDGConfig() string { return XDG("XDG_CONFIG_HOME", ".config") }
 
-// DataHome is the XDG directory for every program's data.
-func DataHome() string { return XDG("XDG_DATA_HOME", ".local/share") }
+// XDGData is the XDG directory for every program's data.
+func XDGData() string { return XDG("XDG_DATA_HOME", ".local/share") }
 
 // XDG gives the directory in variable, else fallback under the home directory.
 // The specification says to ignore a relative value.

@@ -47,7 +47,7 @@ func (c *Config) unknownKey(name string) error {
 			levenshtein.ComputeDistance(name, leaf), levenshtein.ComputeDistance(name, section))
 	}
 	nearest := slices.MinFunc(c.Keys(), func(a, b Key) int { return distance(a) - distance(b) })
-	return fmt.Errorf("unknown setting %q; did you mean %s?", name, nearest.Name) //nolint:revive // it is a question
+	return fmt.Errorf("unknown setting %q; did you mean %s?", name, nearest.Name)
 }
 
 // Help says what the setting does.

@@ -92,7 +92,7 @@ func TestARoundTripLosesNothing(t *testing.T) {
 	from.Write(".bash_history", "b\na\nb\n")
 	from.Write(".zsh_history", testkit.ZshLine(epoch, "z\ny")+testkit.ZshLine(epoch, "x")+testkit.ZshLine(epoch, "x"))
 	from.ImportRuns(object{"command": "make", "start": "2024-01-01T00:00:00.25Z", "duration_ms": 7, "exit": 0, "cwd": "/d", "host": "h", "session": "s",
-		"shell": "zsh", "author": "robot", "agent": true, "intent": "build", "project": "/", "branch": "main", "commit": "abc"})
+		"shell": "zsh", "author": "robot", "by_agent": true, "intent": "build", "project": "/", "branch": "main", "commit": "abc"})
 	first := from.Run("export")
 	for _, home := range []*testkit.Home{to, to, from} {
 		cmd := home.Command("import", "-")
@@ -198,10 +198,9 @@ func TestImportReportsWhatItLeftOut(t *testing.T) {
 func TestTheStoreRemembersWhereItsSourcesAre(t *testing.T) {
 	t.Parallel()
 	home := testkit.NewHome(t)
-	plain := home.Env
-	home.Env = append(plain[:len(plain):len(plain)], "HISTFILE="+home.Write("odd/place", testkit.ZshLine(epoch, "one")))
+	home.Env = append(home.Env, "HISTFILE="+home.Write("odd/place", testkit.ZshLine(epoch, "one")))
 	home.Run("search")
-	home.Env = plain
+	home.Env = home.Env[:len(home.Env)-1]
 	home.Append("odd/place", testkit.ZshLine(epoch, "two"))
 	expect(t, home.Commands("export"), "one", "two")
 }

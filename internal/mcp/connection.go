@@ -129,15 +129,18 @@ func (c *connection) decode(line []byte, tooLong bool) jsonrpc.Message {
 		return nil
 	}
 	if tooLong {
-		return c.refuse(line, jsonrpc.CodeInvalidRequest, fmt.Sprintf("the request is over the limit of %d MB", maxRequestBytes>>20))
+		c.refuse(line, jsonrpc.CodeInvalidRequest, fmt.Sprintf("the request is over the limit of %d MB", maxRequestBytes>>20))
+		return nil
 	}
 	message, err := jsonrpc.DecodeMessage(line)
 	if err != nil && !json.Valid(line) {
-		return c.refuse(line, jsonrpc.CodeParseError, "the line is not valid JSON")
+		c.refuse(line, jsonrpc.CodeParseError, "the line is not valid JSON")
+		return nil
 	}
 	request, isRequest := message.(*jsonrpc.Request)
 	if !isRequest { // we send no requests, so nothing else is due
-		return c.refuse(line, jsonrpc.CodeInvalidRequest, "the line must be one JSON-RPC 2.0 request; batches are not supported")
+		c.refuse(line, jsonrpc.CodeInvalidRequest, "the line must be one JSON-RPC 2.0 request; batches are not supported")
+		return nil
 	}
 	if request.IsCall() {
 		c.mutex.Lock()
@@ -147,12 +150,11 @@ func (c *connection) decode(line []byte, tooLong bool) jsonrpc.Message {
 	return request
 }
 
-func (c *connection) refuse(line []byte, code int64, reason string) jsonrpc.Message {
+func (c *connection) refuse(line []byte, code int64, reason string) {
 	id := json.RawMessage("null")
 	if found := regexp.MustCompile(`"id"\s*:\s*(-?\d{1,18}|"[^"\\]{0,100}")`).FindSubmatch(line); found != nil && json.Valid(found[1]) {
 		id = found[1]
 	}
 	data, _ := json.Marshal(map[string]any{"jsonrpc": "2.0", "id": id, "error": jsonrpc.Error{Code: code, Message: reason}})
 	_ = c.send(data, jsonrpc.ID{}) // a broken output shows at the next answer
-	return nil
 }

@@ -60,8 +60,7 @@ func (tx *Tx) Add(source Source, sightings []Sighting) Tally {
 			tally.count(tx.join(s.Row, source.Kind, s), &tally.Known)
 		}
 	}
-	// OR FAIL spares SQLite a journal for each statement: any failure ends the transaction.
-	runs, seen := tx.db.Inserter("INSERT OR FAIL INTO runs", runColumns), tx.db.Inserter("INSERT OR IGNORE INTO sightings", 4)
+	runs, seen := tx.db.Inserter("INSERT INTO runs", runColumns), tx.db.Inserter("INSERT OR IGNORE INTO sightings", 4)
 	for _, s := range fresh {
 		if s.Row == 0 {
 			record := tx.create(source.Kind, s)

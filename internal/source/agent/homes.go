@@ -39,7 +39,7 @@ func dirIn(variable, fallback string) string {
 // appData is where desktop programs keep their settings.
 func appData(parts ...string) string {
 	dir, _ := os.UserConfigDir()
-	return filepath.Join(append([]string{cmp.Or(dir, config.ConfigHome())}, parts...)...)
+	return filepath.Join(append([]string{cmp.Or(dir, config.XDGConfig())}, parts...)...)
 }
 
 // xdgOrAppData is for programs that use ~/.config on macOS too.
@@ -107,7 +107,7 @@ func kiroHomes() []Home {
 
 // opencodeHomes prefers OPENCODE_CONFIG_DIR, which version 1 reads as well as the usual one and version 2 instead.
 func opencodeHomes() []Home {
-	usual := filepath.Join(config.ConfigHome(), "opencode")
+	usual := filepath.Join(config.XDGConfig(), "opencode")
 	return profiles(Home{Dir: dirIn("OPENCODE_CONFIG_DIR", usual)}, usual)
 }
 

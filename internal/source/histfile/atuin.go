@@ -22,7 +22,7 @@ func atuinPaths() []string {
 		DataDir string `toml:"data_dir"`
 	}
 	home := os.Getenv("ATUIN_HOME")
-	for _, dir := range []string{os.Getenv("ATUIN_CONFIG_DIR"), home, config.Home(".atuin"), filepath.Join(config.ConfigHome(), "atuin")} {
+	for _, dir := range []string{os.Getenv("ATUIN_CONFIG_DIR"), home, config.Home(".atuin"), filepath.Join(config.XDGConfig(), "atuin")} {
 		if !filepath.IsAbs(dir) {
 			continue
 		}
@@ -37,7 +37,7 @@ func atuinPaths() []string {
 		filepath.Join(cmp.Or(os.Getenv("ATUIN_DATA_DIR"), settings.DataDir), database),
 		filepath.Join(home, "data", database),
 		config.Home(".atuin", "data", database),
-		filepath.Join(config.DataHome(), "atuin", database),
+		filepath.Join(config.XDGData(), "atuin", database),
 	} {
 		if path = config.ExpandHome(os.ExpandEnv(path)); filepath.IsAbs(path) {
 			paths = append(paths, path)

@@ -7,7 +7,7 @@ import (
 	"nacre/internal/config"
 )
 
-func fishPaths() []string { return filesIn(filepath.Join(config.DataHome(), "fish"), "_history") }
+func fishPaths() []string { return filesIn(filepath.Join(config.XDGData(), "fish"), "_history") }
 
 // parseFish reads what looks like YAML but is not: nothing is quoted.
 func parseFish(source *lines, history *History) {

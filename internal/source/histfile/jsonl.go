@@ -26,7 +26,7 @@ type RunJSON struct {
 	Session    *string  `json:"session"`
 	Shell      *string  `json:"shell"`
 	Author     *string  `json:"author"`
-	Agent      *bool    `json:"agent"`
+	Agent      *bool    `json:"by_agent"`
 	Intent     *string  `json:"intent"`
 	Project    *string  `json:"project"`
 	Branch     *string  `json:"branch"`

@@ -13,7 +13,7 @@ import (
 const nuNewline = `<\n>`
 
 func nuPaths() (paths []string) {
-	usual := filepath.Join(config.ConfigHome(), "nushell")
+	usual := filepath.Join(config.XDGConfig(), "nushell")
 	for _, dir := range []string{usual, onWindows("nushell", config.Home("Library/Application Support/nushell"))} {
 		paths = append(paths, filepath.Join(dir, "history.txt"), filepath.Join(dir, "history.sqlite3"))
 	}

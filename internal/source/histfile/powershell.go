@@ -7,7 +7,7 @@ import (
 )
 
 func powerShellPaths() []string {
-	dir := onWindows("Microsoft/Windows/PowerShell/PSReadLine", filepath.Join(config.DataHome(), "powershell", "PSReadLine"))
+	dir := onWindows("Microsoft/Windows/PowerShell/PSReadLine", filepath.Join(config.XDGData(), "powershell", "PSReadLine"))
 	return filesIn(dir, "_history.txt")
 }
 

@@ -63,10 +63,10 @@ func zshDir() string {
 	return config.Home()
 }
 
-func fishFiles() []string { return []string{filepath.Join(config.ConfigHome(), "fish", "config.fish")} }
+func fishFiles() []string { return []string{filepath.Join(config.XDGConfig(), "fish", "config.fish")} }
 
 func fishSnippets() []string {
-	dir := filepath.Join(config.ConfigHome(), "fish", "conf.d")
+	dir := filepath.Join(config.XDGConfig(), "fish", "conf.d")
 	entries, _ := os.ReadDir(dir)
 	var files []string
 	for _, entry := range entries {
