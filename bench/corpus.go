@@ -18,7 +18,7 @@ type query struct{ text, want string }
 
 // rare matches only the oldest run of a history. It wants a word that it does
 // not contain, so an answer that just repeats the question is wrong.
-var rare = query{"quokka", "wombat"}
+var rare = query{"quokkazj7xq", "wombat"}
 
 // common matches much of any history, and wants the newest run.
 var common = query{"git", "diff"}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -12,6 +13,7 @@ import (
 	"nacre/internal/ingest"
 	"nacre/internal/recall"
 	"nacre/internal/source/histfile"
+	"nacre/internal/store"
 	"nacre/internal/timeline"
 	"nacre/internal/visible"
 )
@@ -80,6 +82,9 @@ func importFiles(ingester *ingest.Ingester, paths []string, format string, follo
 		fmt.Println(describeImport(report))
 		for _, skip := range report.Skipped {
 			say("%s: skipped %d: %s", visible.Path(report.Path), skip.Count, describeSkip(skip))
+		}
+		if report.Tally == (store.Tally{}) && slices.ContainsFunc(report.Skipped, func(skip histfile.Skip) bool { return skip.Line > 0 }) {
+			failures = append(failures, fmt.Errorf("no entry of %s could be read as %s; check --format", visible.Path(file.Path), report.Format))
 		}
 	}
 	return errors.Join(append(failures, ingester.Tidy())...)

@@ -12,7 +12,7 @@ func bashPaths() []string { return []string{config.Home(".bash_history")} }
 
 // bashStamp is stricter than bash, which would take a typed "#42" for a time.
 func bashStamp(line string) timeline.Optional {
-	if len(line) < 10 || len(line) > 12 || line[0] != '#' {
+	if line = strings.TrimRight(line, " \t"); len(line) < 10 || len(line) > 12 || line[0] != '#' {
 		return timeline.Optional{}
 	}
 	return seconds(line[1:])
@@ -26,6 +26,9 @@ func parseBash(source *lines, history *History) {
 	var parts []string
 	inKey := false
 	flush := func() {
+		for len(parts) > 1 && strings.TrimSpace(parts[len(parts)-1]) == "" {
+			parts = parts[:len(parts)-1]
+		}
 		if parts != nil {
 			entry.Command = strings.Trim(strings.Join(parts, "\n"), "\n")
 			history.typed("bash", entry)

@@ -108,7 +108,7 @@ func textFormat(path, head string) string {
 	name := strings.ToLower(filepath.Base(path))
 	matches := func(pattern string) bool { return regexp.MustCompile(pattern).MatchString(head) }
 	switch {
-	case matches(`^\s*\{\s*"`) || strings.HasSuffix(name, ".jsonl"):
+	case matches(`^\s*\[?\s*\{\s*"`) || strings.HasSuffix(name, ".jsonl"):
 		return "jsonl"
 	case matches(`^\x00*- cmd: `):
 		return "fish"

@@ -57,6 +57,8 @@ var textCases = []struct {
 	{"escapes", "fish", "- cmd: - cmd: a\\nb\\\\n\\t\n  when: " + t1 + "\n  paths:\n    - x\n- cmd: c: #d\n", []string{"a\nb\\n\\t@1", "c: #d"}},
 	{"newlines", "nu", "a<\\n>b\nc\\n\n", []string{"a\nb", `c\n`}},
 	{"backticks", "pwsh", "a`\nb``\nc\nd\\\n", []string{"a\nb`\nc", `d\`}},
+	{"through jq", "jsonl", "{\n  \"command\": \"a\"\n}\n{\n  \"command\": \"b\"\n}\n", []string{"a", "b"}},
+	{"an array, loosely typed", "jsonl", `[{"command":"a","exit":2.0},` + "\n" + `{"command":"b","exit":"1",` + "\n" + `"start":"2023-11-14 23:13:22+0100"}]` + "\n", []string{"a", "b@2"}},
 	{"only command", "jsonl", `{"command":"a"}` + "\nnonsense\n" + `{"command":"b","start":"2023-11-14T23:13:22+01:00","more":1}` + "\n", []string{"a", "b@2"}},
 }
 
@@ -65,6 +67,7 @@ func TestTextFormats(t *testing.T) {
 		saved := map[string]string{"clean": c.content, "BOM": "\uFEFF" + c.content, "no last newline": strings.TrimSuffix(c.content, "\n")}
 		if !strings.Contains(c.content, "\x00") {
 			saved["CRLF"] = strings.ReplaceAll(c.content, "\n", "\r\n")
+			saved["CR"] = strings.ReplaceAll(c.content, "\n", "\r")
 		}
 		if utf8.ValidString(c.content) {
 			wide := []byte{0xff, 0xfe}

@@ -3,7 +3,9 @@ package histfile
 import (
 	"errors"
 	"fmt"
+	"io"
 	"math"
+	"strconv"
 	"strings"
 	"time"
 
@@ -16,21 +18,21 @@ import (
 // RunJSON is a run as export and every --json write it, and as import reads it.
 // Unknown is null.
 type RunJSON struct {
-	ID         *string  `json:"id"`
-	Command    *string  `json:"command"`
-	Start      *string  `json:"start"`
-	DurationMS *float64 `json:"duration_ms"`
-	Exit       *int64   `json:"exit"`
-	Cwd        *string  `json:"cwd"`
-	Host       *string  `json:"host"`
-	Session    *string  `json:"session"`
-	Shell      *string  `json:"shell"`
-	Author     *string  `json:"author"`
-	Agent      *bool    `json:"by_agent"`
-	Intent     *string  `json:"intent"`
-	Project    *string  `json:"project"`
-	Branch     *string  `json:"branch"`
-	Commit     *string  `json:"commit"`
+	ID         *string `json:"id"`
+	Command    *string `json:"command"`
+	Start      *string `json:"start"`
+	DurationMS *number `json:"duration_ms"`
+	Exit       *number `json:"exit"`
+	Cwd        *string `json:"cwd"`
+	Host       *string `json:"host"`
+	Session    *string `json:"session"`
+	Shell      *string `json:"shell"`
+	Author     *string `json:"author"`
+	Agent      *bool   `json:"by_agent"`
+	Intent     *string `json:"intent"`
+	Project    *string `json:"project"`
+	Branch     *string `json:"branch"`
+	Commit     *string `json:"commit"`
 }
 
 // details lines the fields up with timeline.Details.
@@ -48,10 +50,10 @@ func ToJSON(run timeline.Run) RunJSON {
 		j.Start = new(run.Started().UTC().Format(time.RFC3339Nano))
 	}
 	if run.Duration.Known {
-		j.DurationMS = new(float64(run.Duration.Value))
+		j.DurationMS = new(number(run.Duration.Value))
 	}
 	if run.Exit.Known {
-		j.Exit = &run.Exit.Value
+		j.Exit = new(number(run.Exit.Value))
 	}
 	details := j.details()
 	targets := details.Fields()
@@ -63,18 +65,26 @@ func ToJSON(run timeline.Run) RunJSON {
 	return j
 }
 
+// number also takes 2.0 and "2", as other programs write them.
+type number int64
+
+func (n *number) UnmarshalJSON(text []byte) error {
+	value, err := strconv.ParseFloat(strings.Trim(string(text), `" `), 64)
+	if err != nil || !(math.Abs(value) < 1<<53) {
+		return errors.New("not a number")
+	}
+	*n = number(math.Round(value))
+	return nil
+}
+
 func parseJSONLines(source *lines, history *History) {
 	lenient := json.JoinOptions(jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
-	for line, _, _, ok := source.next(); ok; line, _, _, ok = source.next() {
-		// Files that were joined together have a byte order mark at each seam.
-		if line = strings.TrimSpace(strings.TrimPrefix(line, "\uFEFF")); line == "" {
-			continue
-		}
+	add := func(object []byte) {
 		var j struct {
 			RunJSON
 			ID jsontext.Value `json:"id"` // another program's may be a number
 		}
-		err := json.Unmarshal([]byte(line), &j, lenient)
+		err := json.Unmarshal(object, &j, lenient)
 		if wrong, ok := errors.AsType[*json.SemanticError](err); ok && wrong.JSONPointer != "" {
 			history.skip(wrong.JSONPointer.LastToken()+" has the wrong type", source.number)
 		} else if err != nil {
@@ -83,6 +93,44 @@ func parseJSONLines(source *lines, history *History) {
 			history.skip(reason, source.number)
 		}
 	}
+	if objects, ok := reformatted(source, lenient); ok {
+		for _, object := range objects {
+			add(object)
+		}
+		return
+	}
+	for line, _, _, ok := source.next(); ok; line, _, _, ok = source.next() {
+		// Files that were joined together have a byte order mark at each seam.
+		if line = strings.Trim(line, "\uFEFF \t\r,"); line != "" {
+			add([]byte(line))
+		}
+	}
+}
+
+// reformatted reads an export that jq has indented, or gathered into an array.
+func reformatted(source *lines, options json.Options) (objects []jsontext.Value, ok bool) {
+	if strings.HasPrefix(strings.TrimSpace(source.text), "[") {
+		err := json.Unmarshal([]byte(source.text), &objects, options)
+		return objects, err == nil
+	}
+	if strings.TrimSpace(source.first) != "{" {
+		return nil, false
+	}
+	for decoder := jsontext.NewDecoder(strings.NewReader(source.text), options); ; {
+		object, err := decoder.ReadValue()
+		if err != nil {
+			return objects, errors.Is(err, io.EOF)
+		}
+		objects = append(objects, object.Clone())
+	}
+}
+
+func parseStart(text string) (start time.Time, err error) {
+	text = strings.ToUpper(strings.Replace(strings.TrimSpace(text), " ", "T", 1))
+	if start, err = time.Parse(time.RFC3339, text); err != nil {
+		start, err = time.Parse("2006-01-02T15:04:05Z0700", text)
+	}
+	return start, err
 }
 
 // addTo gives the reason if the run cannot be added.
@@ -92,17 +140,17 @@ func (j *RunJSON) addTo(history *History, id jsontext.Value) (reason string) {
 	}
 	entry := Entry{Command: *j.Command}
 	if j.Start != nil && *j.Start != "" {
-		start, err := time.Parse(time.RFC3339, strings.ToUpper(strings.Replace(*j.Start, " ", "T", 1)))
+		start, err := parseStart(*j.Start)
 		if err != nil {
 			return "start is not an RFC 3339 time such as 2026-01-31T09:00:00Z"
 		}
 		entry.Start = timeline.Some(start.UnixMilli())
 	}
-	if j.DurationMS != nil && *j.DurationMS < 1<<53 {
-		entry.Duration = timeline.Some(int64(math.Round(*j.DurationMS)))
+	if j.DurationMS != nil {
+		entry.Duration = timeline.Some(int64(*j.DurationMS))
 	}
 	if j.Exit != nil {
-		entry.Exit = timeline.Some(*j.Exit)
+		entry.Exit = timeline.Some(int64(*j.Exit))
 	}
 	details := j.details()
 	extra := Extra{Details: timeline.MapDetails(&details, func(text **string) string {

@@ -24,6 +24,9 @@ type lines struct {
 }
 
 func newLines(head, text string, base int64) *lines {
+	if !strings.Contains(head, "\n") && strings.Count(head, "\r") > 1 { // lines that end in CR alone
+		head, text = strings.ReplaceAll(head, "\r", "\n"), strings.ReplaceAll(text, "\r", "\n")
+	}
 	first, _, _ := strings.Cut(strings.TrimLeft(head, "\x00"), "\n")
 	first, crlf := strings.CutSuffix(first, "\r")
 	return &lines{text: text, base: base, first: first, crlf: crlf, lineAt: -1}
