@@ -37,7 +37,7 @@ func (f *File) Erase() error {
 }
 
 func (f *File) vacuum() error {
-	if err := f.DB.Conn.Exec("VACUUM"); err != nil {
+	if err := f.DB.Conn.Exec("PRAGMA temp_store = FILE; VACUUM"); err != nil { // its copy may not fit in memory
 		return err
 	}
 	return f.emptyLog()
