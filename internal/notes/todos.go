@@ -45,7 +45,7 @@ type Todo struct {
 // todoFile is todos.json. Whatever else a person has put in it is kept.
 type todoFile struct {
 	Todos []todoEntry    `json:"todos"`
-	Rest  jsontext.Value `json:",embed"`
+	Rest  jsontext.Value `json:",embed"` //nolint:staticcheck // json v2 has this option
 }
 
 // todoEntry needs only its text.
@@ -55,7 +55,7 @@ type todoEntry struct {
 	Status  string         `json:"status"`
 	Source  string         `json:"source,omitempty"`
 	Created jsontext.Value `json:"created,omitzero"`
-	Rest    jsontext.Value `json:",embed"`
+	Rest    jsontext.Value `json:",embed"` //nolint:staticcheck // json v2 has this option
 }
 
 func (e todoEntry) id() string { return strings.Trim(string(e.ID), `"`) }

@@ -51,9 +51,9 @@ func digest(text string, p *printed, budget int) (lines []Line, cut bool) {
 
 // fold leaves out the middle of each stretch of lines that are the same, or differ only in their numbers.
 func (d *digester) fold(from, to int) {
-	for end := from; from < to; from = end {
-		kept := 1
-		for end = from + 1; end < to && alike(d.lines[end-1], d.lines[end]); end++ {
+	for from < to {
+		kept, end := 1, from+1
+		for ; end < to && alike(d.lines[end-1], d.lines[end]); end++ {
 			if d.lines[end-1] != d.lines[end] {
 				kept = 5
 			}
@@ -64,6 +64,7 @@ func (d *digester) fold(from, to int) {
 			}
 			d.shown = append(d.shown, place)
 		}
+		from = end
 	}
 }
 

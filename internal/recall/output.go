@@ -42,17 +42,17 @@ type OutputPage struct {
 }
 
 // State is one word for why there are lines or none.
-func (p OutputPage) State() string {
+func (page OutputPage) State() string {
 	switch {
-	case p.Withheld != "":
+	case page.Withheld != "":
 		return "withheld"
-	case p.Running:
+	case page.Running:
 		return "running"
-	case p.Total > 0:
+	case page.Total > 0:
 		return "captured"
-	case p.Output == timeline.Textless:
+	case page.Output == timeline.Textless:
 		return "empty"
-	case p.Output == timeline.Expired:
+	case page.Output == timeline.Expired:
 		return "expired"
 	}
 	return "not_captured"

@@ -43,9 +43,10 @@ const MostMatches = fulltext.MostCounted
 
 // OutputHits is one page of them, newest first.
 type OutputHits struct {
-	Hits  []OutputHit
-	More  bool
-	Notes []string
+	Hits    []OutputHit
+	More    bool
+	Pending bool // asking again soon may find more
+	Notes   []string
 }
 
 // outputSearch is an OutputSearch, checked and made ready.
@@ -122,15 +123,16 @@ func (v *view) searchOutput(s *outputSearch) (page OutputHits, err error) {
 	if len(hits) == 0 && s.Cursor == "" {
 		page.Notes = v.sieve(s.criteria).unknownAuthor()
 	}
-	if off {
+	if page.Pending = v.pending; off {
 		page.Notes = append(page.Notes, errOutputOff.Error())
 	}
 	return page, err
 }
 
-// searchCaptures reads through what has no index yet, newest first and within a bound.
+// searchCaptures reads through what has no index yet, newest first. It stops
+// short of a long backlog of finished captures, which the maintainer is storing.
 func (v *view) searchCaptures(s *outputSearch, onlyRow int64) (map[int64]OutputHit, error) {
-	const mostBytes, bytesForEach = 32 << 20, 32 << 10
+	const mostBytes, bytesForEach = 8 << 20, 32 << 10
 	hits, read := map[int64]OutputHit{}, 0
 	rows := slices.Sorted(maps.Keys(v.captures()))
 	for i, row := range slices.Backward(rows) {
@@ -153,7 +155,9 @@ func (v *view) searchCaptures(s *outputSearch, onlyRow int64) (map[int64]OutputH
 		if hit, found := s.hitIn(output, run, doc); found {
 			hits[row] = hit
 		}
-		read += bytesForEach + len(fulltext.Whole(output.text))
+		if !output.running {
+			read += bytesForEach + len(fulltext.Whole(output.text))
+		}
 	}
 	return hits, nil
 }

@@ -15,8 +15,7 @@ type List struct{ To *[]string }
 func (v List) Set(text string) error {
 	var items []json.RawMessage
 	if json.Unmarshal([]byte(text), &items) != nil {
-		*v.To = append(*v.To, text)
-		return nil
+		*v.To, items = append(*v.To, text), nil
 	}
 	for _, raw := range items {
 		var item string
