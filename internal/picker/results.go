@@ -19,6 +19,8 @@ type results struct {
 	cursor   int // counted from the best hit, which is drawn lowest
 	lowest   int // the first hit on screen
 	caughtUp time.Time
+	inOutput bool                    // the query is for what commands printed
+	previews map[int64][]recall.Line // of hits' output, by row
 
 	memory   *recall.Memory
 	answered recall.HistoryRequest // with no limit
@@ -45,8 +47,13 @@ func (r *results) update(query string, screenful int) {
 func (r *results) search(limit int, catchUp bool) {
 	request := r.request
 	request.Limit, request.Stale = limit, !catchUp
-	r.HistoryPage, r.err = r.memory.History(request)
-	r.query, _ = match.Parse(request.Query) // History has reported any fault
+	r.previews = map[int64][]recall.Line{}
+	if terms := termsOf(request.Query); r.inOutput && len(terms) > 0 {
+		r.searchOutput(terms, request)
+	} else {
+		r.HistoryPage, r.err = r.memory.History(request)
+		r.query, _ = match.Parse(request.Query) // History has reported any fault
+	}
 	r.answered = r.request
 	if catchUp {
 		r.caughtUp = time.Now()

@@ -112,6 +112,7 @@ func (p *picker) rule(width int) line {
 	below := r.request.Scope == "" && r.request.Dir != ""
 	add(below, "in "+visible.Path(r.request.Dir), bold)
 	add(!below, cmp.Or(r.request.Scope, "global"), bold)
+	add(r.inOutput, "in output", bold|magenta)
 	add(r.request.Failed, "failed", bold|red)
 	add(r.request.Author != timeline.User, cmp.Or(r.request.Author, "+agents"), bold|magenta)
 	add(r.request.Order == "newest", "by time", bold)
@@ -145,6 +146,7 @@ func (p *picker) preview(width, height int) []line {
 	rows := make([]line, height)
 	if hit, ok := p.results.selected(); ok {
 		text := wrap(hit.Command, p.results.query.Positions(hit.Command), width-margin, height-1)
+		text = append(text, p.results.outputPreview(hit, width-margin, height-1-len(text))...)
 		for i, row := range append([]line{summary(hit)}, text...) {
 			rows[i] = slices.Concat(spaces(margin), row)
 		}

@@ -16,9 +16,9 @@ import (
 func searchHistoryTool() Tool {
 	return Tool{
 		Name: "search_history", Title: "Search shell history", Effect: Reads,
-		Description: "Search the shell commands that the user and their agents have run, with time, directory, exit status and duration. " +
-			"Use it for: how or when did I run X, what failed, what did I do yesterday or in a directory. " +
-			"With a query, repeats fold into one hit. With no query it lists runs, newest first: " +
+		Description: "Search the shell commands that the user and their agents ran. " +
+			"Use it for: how or when did I run X, what failed, what did I do yesterday. " +
+			"With no query it lists runs, newest first: " +
 			"{failed: true, limit: 1} is the last command that failed.",
 		New: func() Call { return NewSearchHistory() },
 	}
@@ -42,13 +42,13 @@ func NewSearchHistory() *SearchHistory {
 func (call *SearchHistory) Params() []Param {
 	return slices.Concat([]Param{
 		{Name: "query", Value: Text{&call.Query},
-			Help: "Words of the command, in any order. Operators: ^prefix suffix$ 'exact !not r/regex/. Leave out to list runs."},
+			Help: "Words of the command, in any order. Operators: ^prefix suffix$ 'exact !not r/regex/."},
 		{Name: "mode", Value: Text{&call.Mode}, Choices: recall.Modes(),
-			Help: "Default auto: commands with every word, then matches by meaning, then fuzzy ones. keyword: only the first. hybrid: best for a question."},
-		{Name: "order", Value: Text{&call.Order}, Choices: recall.Orders(), Help: "Default best. newest sorts by last run."},
-		{Name: "around", Value: Number{&call.Around}, Help: "Also show what was run within this many minutes of each hit, in its session."},
+			Help: "Default auto: exact, by meaning, then fuzzy. hybrid suits a question."},
+		{Name: "order", Value: Text{&call.Order}, Choices: recall.Orders(), Help: "Default best."},
+		{Name: "around", Value: Number{&call.Around}, Help: "Add runs within this many minutes of each hit."},
 	}, FilterParams(&call.Filter), PageParams(&call.Limit, &call.Cursor, DefaultLimit), []Param{
-		{Name: "id", Value: Text{&call.ID}, Help: "Show just the run with this id, in full."},
+		{Name: "id", Value: Text{&call.ID}, Help: "Just this run, in full."},
 	})
 }
 
