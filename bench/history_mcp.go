@@ -67,9 +67,13 @@ func (h *home) startServer() (*server, error) {
 }
 
 func (s *server) timeCall(q query) (time.Duration, error) {
+	return s.timeCallWith(q, map[string]any{"query": q.text, "limit": pageSize})
+}
+
+func (s *server) timeCallWith(q query, arguments map[string]any) (time.Duration, error) {
 	ctx, cancel := context.WithTimeout(context.Background(), patience)
 	defer cancel()
-	params := &mcp.CallToolParams{Name: s.tool, Arguments: map[string]any{"query": q.text, "limit": pageSize}}
+	params := &mcp.CallToolParams{Name: s.tool, Arguments: arguments}
 	start := time.Now()
 	result, err := s.session.CallTool(ctx, params)
 	took := time.Since(start)

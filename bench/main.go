@@ -35,6 +35,7 @@ var sections = []section{
 	{"prompt", measurePrompt},
 	{"picker", measurePicker},
 	{"output", measureOutput},
+	{"meaning", measureMeaning},
 }
 
 // bench is what the sections of one run share.
@@ -43,6 +44,7 @@ type bench struct {
 	contenders []*contender
 	shells     []shell
 	histories  []*history
+	meaning    meaningOptions
 }
 
 type options struct {
@@ -50,6 +52,7 @@ type options struct {
 	seed     uint64
 	sections []section
 	history  string
+	meaning  meaningOptions
 }
 
 func main() {
@@ -91,6 +94,7 @@ func parseFlags() options {
 		}
 		return nil
 	})
+	o.meaning.addFlags()
 	flag.Parse()
 	if flag.NArg() > 0 {
 		flag.Usage()
@@ -113,7 +117,7 @@ func run(o options) error {
 		_ = os.RemoveAll(dir)
 		log.Fatal("interrupted")
 	}()
-	b := &bench{dir: dir, shells: findShells()}
+	b := &bench{dir: dir, shells: findShells(), meaning: o.meaning}
 	if b.histories, err = loadHistories(o); err != nil {
 		return err
 	}

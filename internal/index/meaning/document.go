@@ -18,9 +18,9 @@ import (
 // document is a command with its description.
 type document struct {
 	entry
-	text  string   // what is embedded
-	key   uint64   // of text
-	terms []string // sorted
+	brief, full string   // what is embedded: the command, and that with its description
+	key         uint64   // of full
+	terms       []string // sorted
 }
 
 // Only the start of a long command is read. It says what the command is for, and time grows with length.
@@ -29,20 +29,28 @@ const (
 	longestEmbedded = 240
 )
 
+const captionsEmbedded = 2
+
 // Checksum tells whether a command is still the text that was indexed.
 func Checksum(command string) uint32 { return crc32.ChecksumIEEE([]byte(command)) }
 
 func describe(pages *tldr.Pages, stems stemmer, id store.TextID, command string) document {
 	d := document{entry: entry{id: uint32(id), checksum: Checksum(command)}}
 	command = visible.Cut(command, longestRead)
-	var sentences []string
+	var purposes, about, further []string
 	for _, step := range pages.Describe(command) {
-		sentences = append(append(sentences, step.Summary), step.Captions...)
+		embedded := min(len(step.Captions), captionsEmbedded)
+		purposes, further = append(purposes, step.Purposes...), append(further, step.Captions[embedded:]...)
+		if step.Summary != "" {
+			about = append(append(about, step.Summary), step.Captions[:embedded]...)
+		}
 	}
-	description := strings.Join(sentences, ". ")
-	d.text = visible.Cut(withoutIDs(command), longestEmbedded) + ". " + description
-	d.key = digest(d.text)
-	for word := range wordsOf(command + " " + description) {
+	d.brief = strings.Join(append(slices.Clip(purposes), visible.Cut(withoutIDs(command), longestEmbedded)), ": ")
+	if d.full = d.brief; len(about) > 0 {
+		d.full += " # " + strings.Join(about, ". ")
+	}
+	d.key = digest(d.full)
+	for word := range wordsOf(strings.Join(slices.Concat([]string{command}, purposes, about, further), " ")) {
 		if !isStopWord(word) {
 			d.terms = append(d.terms, stems.stem(word))
 		}

@@ -45,6 +45,28 @@ func (ix *Index) embed(ctx context.Context, with Embedder, task llm.Task, texts 
 	return vectors, err
 }
 
+// embedCommands mixes into the vector of each described command that of the command alone, whose
+// own names and options a long description drowns. The share was tuned for small models, so a server is spared it.
+func (ix *Index) embedCommands(ctx context.Context, with Embedder, commands []string) ([][]float32, error) {
+	const briefShare = 0.6
+	texts, briefOf := make([]string, len(commands)), map[int]int{}
+	for i, command := range commands {
+		d := describe(ix.pages, stemmer{}, 0, command)
+		if texts[i] = d.full; d.brief != d.full && !ix.UsesServer() {
+			briefOf[i], texts = len(texts), append(texts, d.brief)
+		}
+	}
+	vectors, err := ix.embed(ctx, with, llm.Document, texts...)
+	if err != nil {
+		return nil, err
+	}
+	for i, brief := range briefOf {
+		f32.AddScaled(vectors[i], briefShare, vectors[brief])
+		f32.Normalize(vectors[i], vectors[i])
+	}
+	return vectors[:len(commands)], nil
+}
+
 // Try embeds a word, to see that the model or the server works.
 func (ix *Index) Try(ctx context.Context, scrubber *scrub.Scrubber) error {
 	_, err := ix.embed(ctx, Embedder{Scrubber: scrubber}, llm.Query, "test")

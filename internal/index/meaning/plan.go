@@ -8,7 +8,6 @@ import (
 	"iter"
 	"os"
 
-	"nacre/internal/llm"
 	"nacre/internal/store"
 )
 
@@ -71,11 +70,8 @@ func (ix *Index) Follows(tx *store.Tx, plan *Plan) bool {
 
 // Embed does the first tasks of a plan, given their commands, and takes them off it.
 func (ix *Index) Embed(ctx context.Context, with Embedder, plan *Plan, commands []string) error {
-	tasks, texts := plan.Tasks[:len(commands)], make([]string, len(commands))
-	for i, command := range commands {
-		texts[i] = describe(ix.pages, stemmer{}, 0, command).text
-	}
-	vectors, err := ix.embed(ctx, with, llm.Document, texts...)
+	tasks := plan.Tasks[:len(commands)]
+	vectors, err := ix.embedCommands(ctx, with, commands)
 	if err == nil && ix.vectors == nil {
 		err = ix.createVectors(ctx, with)
 	}

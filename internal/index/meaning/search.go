@@ -14,11 +14,11 @@ import (
 // A command's score is its vector's cosine with the query's, counted from what the model
 // gives unrelated texts, plus its BM25 score as a share of what the query's words could earn.
 const (
-	keywordPoints = 0.4
+	keywordPoints = 0.5
 	// Floor is the least score of a command that has to do with the query.
 	Floor = 0.25
 	// standIn turns keywords into the cosine that they would likely go with, for a command that has no vector yet.
-	standIn = 1.2
+	standIn = 1.5
 )
 
 // Request says what to score commands by.

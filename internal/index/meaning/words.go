@@ -37,8 +37,8 @@ type wordsHeader struct {
 type entry struct{ id, checksum, slot uint32 }
 
 const (
-	// wordsFormat changes whenever the layout, the terms or the descriptions do.
-	wordsFormat   = "words-1-"
+	// wordsFormat changes whenever the layout, the terms or the descriptions do, idioms included.
+	wordsFormat   = "words-2-"
 	weightBits    = 8
 	mostDocuments = 1 << (32 - weightBits)
 )

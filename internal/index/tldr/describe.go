@@ -9,6 +9,7 @@ import (
 
 // Step is what the pages say of one program in a command.
 type Step struct {
+	Purposes []string // from idioms.txt
 	Summary  string
 	Captions []string // of the examples that are most like it, the nearest first
 }
@@ -18,9 +19,12 @@ const mostSteps = 4
 // Describe gives a step for each program of a command that has a page.
 func (p *Pages) Describe(command string) (steps []Step) {
 	add := func(args []string) {
-		pg, rest := p.find(args)
-		if pg != nil && len(steps) < mostSteps && !slices.ContainsFunc(steps, func(s Step) bool { return s.Summary == pg.summary }) {
-			steps = append(steps, Step{pg.summary, pg.captions(rest)})
+		step := Step{Purposes: purposes(args)}
+		if pg, rest := p.find(args); pg != nil && !slices.ContainsFunc(steps, func(s Step) bool { return s.Summary == pg.summary }) {
+			step.Summary, step.Captions = pg.summary, pg.captions(rest)
+		}
+		if len(steps) < mostSteps && (step.Summary != "" || len(step.Purposes) > 0) {
+			steps = append(steps, step)
 		}
 	}
 	for _, c := range cmdline.Parse(command) {
@@ -33,7 +37,7 @@ func (p *Pages) Describe(command string) (steps []Step) {
 			add(wrappers[i:])
 		}
 		for ; len(args) > 0 && len(steps) < mostSteps; args = p.inner(args) {
-			if launched(args) == nil {
+			if p.launched(args) == nil {
 				add(args)
 			}
 		}
@@ -72,9 +76,12 @@ func (p *Pages) find(args []string) (pg *page, rest []string) {
 }
 
 // launched gives the rest of a command that does no more than start a project's tool.
-func launched(args []string) []string {
+func (p *Pages) launched(args []string) []string {
 	if len(args) > 1 && args[1] == "manage.py" {
 		return append([]string{"django-admin"}, args[2:]...)
+	}
+	if len(args) > 1 && (args[0] == "pnpm" || args[0] == "yarn") && p.page(args[1]) != nil && p.page("npm-"+args[1]) == nil {
+		return args[1:]
 	}
 	for _, launcher := range []string{
 		"npx", "bunx", "pnpx", "uvx", "pnpm dlx", "pnpm exec", "yarn dlx", "npm exec", "bundle exec",
@@ -94,11 +101,8 @@ func launched(args []string) []string {
 
 // inner gives the command that a command runs, if it names one.
 func (p *Pages) inner(args []string) []string {
-	if rest := launched(args); rest != nil {
+	if rest := p.launched(args); rest != nil {
 		return rest
-	}
-	if len(args) > 1 && (args[0] == "pnpm" || args[0] == "yarn") && p.page(args[1]) != nil && p.page("npm-"+args[1]) == nil {
-		return args[1:]
 	}
 	if i := slices.IndexFunc(args, func(word string) bool { return word == "-exec" || word == "-execdir" || word == "--" }); i > 0 && (args[i] != "--" || slices.Contains(args[:i], "exec")) {
 		return args[i+1:]

@@ -59,7 +59,7 @@ func (pg *page) nearness(e *example, u usage, told map[string]bool) (points floa
 		case surely == 0 && subcommand:
 			points -= weight
 		case surely == 0 && !f.optional:
-			points -= 0.3 * weight
+			points -= 0.25 * weight
 		case told[f.spellings[0]]:
 		case f.optional:
 			points += 0.5 * surely * weight
