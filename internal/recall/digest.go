@@ -32,6 +32,7 @@ func digest(text string, p *printed, budget int) (lines []Line, cut bool) {
 		return p.appendLines(nil, Range{1, p.Lines}), false
 	}
 	d := &digester{lines: strings.Split(strings.TrimSuffix(text, "\n"), "\n"), picked: map[int]bool{}, room: budget - 2*remarkCost}
+	d.shown = make([]int, 0, len(d.lines))
 	d.fold(0, min(p.Gap.After, len(d.lines)))
 	d.fold(min(p.Gap.After, len(d.lines)), len(d.lines))
 	last := len(d.shown) - 1

@@ -43,18 +43,29 @@ var troubleSigns = sync.OnceValue(func() *signs {
 })
 
 func (t *signs) judge(line string) (worst severity, at int) {
-	var key uint
-	for i := range len(line) {
-		if key = roll(key, line[i]); t.starts[key] && i >= 2 && startsWord(line, i-2) {
-			if level := t.judgeAt(line, i-2); level > worst {
-				worst, at = level, i-2
-			}
+	for i := t.next(line, 0); i >= 0 && worst < grave; i = t.next(line, i+1) {
+		if level := t.judgeAt(line, i); level > worst {
+			worst, at = level, i
 		}
 	}
 	return worst, at
 }
 
+// next gives the first place from i on where a sign may start, or -1.
+func (t *signs) next(line string, i int) int {
+	starts := &t.starts
+	for key := uint(0); i < len(line); i++ {
+		if key = roll(key, line[i]); starts[key] { // no sign starts with a zero, so three bytes have been read
+			return i - 2
+		}
+	}
+	return -1
+}
+
 func (t *signs) judgeAt(line string, i int) severity {
+	if !startsWord(line, i) {
+		return harmless
+	}
 	for _, s := range t.all {
 		end := i + len(s.text)
 		if s.text[0]|0x20 == line[i]|0x20 && end <= len(line) && strings.EqualFold(line[i:end], s.text) && isMeant(line[:i], line[end:]) {

@@ -84,17 +84,18 @@ type stored struct {
 	Table
 	doc      int64
 	unpacked map[int]chunk // by first line
+	buffer   []byte
 }
 
 func (s *stored) chunk(line int) chunk {
 	c, known := s.unpacked[line]
 	if !known {
 		for row := range s.DB.Query(s.sql("SELECT word, data FROM NAME_chunks WHERE doc = ? AND line = ?"), s.doc, line) {
-			text, err := unpacker().DecodeAll(row.Bytes(1), nil)
-			if err != nil {
+			var err error
+			if s.buffer, err = unpacker().DecodeAll(row.Bytes(1), s.buffer[:0]); err != nil {
 				s.DB.Fail(fmt.Errorf("%w: %w", sqlite3.CORRUPT, err))
 			}
-			c = chunk{line, int(row.Int(0)), string(text)}
+			c = chunk{line, int(row.Int(0)), string(s.buffer)}
 		}
 		s.unpacked[line] = c
 	}
