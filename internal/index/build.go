@@ -61,7 +61,9 @@ func DropIfDamaged(dirs config.Dirs, state store.State) {
 func Rebuild(dirs config.Dirs, record *store.Store) error {
 	var built *segment
 	var mark store.IndexMark
+	erasing := false
 	err := record.Read(func(tx *store.Tx) error {
+		erasing = tx.State().Unerased()
 		built, mark = build(tx), store.IndexMark{Row: tx.State().LastRow, Change: tx.State().LastChange}
 		return nil
 	})
@@ -87,8 +89,12 @@ func Rebuild(dirs config.Dirs, record *store.Store) error {
 	}
 	entries, err := os.ReadDir(directory(dirs))
 	for _, entry := range entries {
-		if entry.Name() != name {
-			err = cmp.Or(err, os.Remove(filepath.Join(directory(dirs), entry.Name())))
+		if entry.Name() == name {
+			continue
+		}
+		// Windows keeps a file that another process has mapped, which matters only if it holds forgotten text.
+		if stuck := os.Remove(filepath.Join(directory(dirs), entry.Name())); erasing {
+			err = cmp.Or(err, stuck)
 		}
 	}
 	return err
