@@ -7,6 +7,7 @@ import (
 
 	"nacre/internal/cli"
 	"nacre/internal/source/shell"
+	"nacre/internal/source/terminal"
 )
 
 func main() {
@@ -17,6 +18,14 @@ func main() {
 			os.Exit(1)
 		}
 		return
+	}
+	if len(os.Args) > 1 && os.Args[1] == "terminal" {
+		status, err := terminal.Main(os.Args[2:])
+		if err != nil {
+			fmt.Fprintln(os.Stderr, "nacre:", err)
+			status = 1
+		}
+		os.Exit(status)
 	}
 	os.Exit(cli.Main(os.Args[1:]))
 }

@@ -31,6 +31,8 @@ func (a *app) commands() []*cobra.Command {
 		a.outputCommand(),
 		a.todosCommand(),
 		a.askCommand(),
+		a.panesCommand(),
+		a.runCommand(),
 		a.importCommand(),
 		a.exportCommand(),
 		a.scrubCommand(),

@@ -48,13 +48,13 @@ func (p *Policy) Hides(command, dir string, start timeline.Optional) bool {
 
 // Ignores applies the ignore rules alone.
 func (p *Policy) Ignores(command, dir string) bool {
-	return p.ignoresDir(dir) || namesWhatToHide(command) ||
+	return p.IgnoresDir(dir) || namesWhatToHide(command) ||
 		slices.ContainsFunc(p.patterns, func(pattern *regexp.Regexp) bool { return pattern.MatchString(command) })
 }
 
-// ignoresDir matches an absolute rule against dir and its ancestors, and a
+// IgnoresDir matches an absolute rule against dir and its ancestors, and a
 // relative one against their last components.
-func (p *Policy) ignoresDir(dir string) bool {
+func (p *Policy) IgnoresDir(dir string) bool {
 	if dir == "" {
 		return false
 	}

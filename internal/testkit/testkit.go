@@ -59,7 +59,7 @@ func NewHome(t testing.TB) *Home {
 		t.Fatal(err)
 	}
 	path := filepath.Dir(Binary(t)) + string(filepath.ListSeparator) + os.Getenv("PATH")
-	home := &Home{T: t, Dir: dir, Env: []string{"HOME=" + dir, "PATH=" + path, "TZ=UTC", "LANG=C.UTF-8"}}
+	home := &Home{T: t, Dir: dir, Env: []string{"HOME=" + dir, "PATH=" + path, "TZ=UTC", "LANG=C.UTF-8", "TMUX_TMPDIR=" + dir}}
 	t.Cleanup(home.remove)
 	return home
 }

@@ -53,6 +53,7 @@ func All() []Tool {
 	return []Tool{
 		searchHistoryTool(), askHistoryTool(),
 		readOutputTool(), searchOutputTool(),
+		listProjectsTool(), listPanesTool(), paneStatusTool(), readPaneTool(),
 		listTodosTool(), addTodoTool(), setTodoStatusTool(), readScratchpadTool(), appendScratchpadTool(),
 	}
 }

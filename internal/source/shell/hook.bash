@@ -18,13 +18,19 @@ __nacre_detach() {
 
 __nacre_send() {
   [[ -x $__nacre_bin ]] || __nacre_bin=nacre
+  [[ $__nacre_token ]] || builtin export NACRE_SHELL=$$
   exec "$__nacre_bin" record "$__nacre_root" bash "$__nacre_session" "$@"
+}
+
+# Succeeds if the user has turned the history file off.
+__nacre_is_private() {
+  [[ -z ${HISTFILE-} || ($HISTFILE == /dev/null && $__nacre_first_histfile != /dev/null) ]]
 }
 
 # Takes "start" or "hide", the time and the text.
 __nacre_send_text() {
   local event=$1
-  [[ ${HISTFILE-} && ($HISTFILE != /dev/null || $__nacre_first_histfile == /dev/null) ]] || event=hide
+  if __nacre_is_private; then event=hide; fi
   __nacre_send "$__nacre_lines" "$event" "$2" < <(builtin printf '%s\0' "$PWD" "${HISTFILE-}" "$3")
 }
 
@@ -46,6 +52,7 @@ __nacre_send_entry() {
 __nacre_start() {
   local status=$? now=${EPOCHREALTIME-}
   __nacre_print_entry
+  if [[ $__nacre_token && $1 == start ]]; then __nacre_mark_line; fi
   __nacre_detach __nacre_send_entry "$1" "$now"
   # The lines of a pasted block follow each other with no prompt between.
   __nacre_end "$((__nacre_lines - 1))" "$now" "$status"
@@ -84,6 +91,7 @@ __nacre_accept() {
 # Notes that the command is over, with status $1.
 __nacre_stop() {
   __nacre_status=$1 __nacre_stopped=${EPOCHREALTIME-}
+  [[ -z $__nacre_token ]] || __nacre_mark stop
   if [[ ${__nacre_repeat[0]-} ]]; then
     __nacre_lines=$__nacre_prompted
     __nacre_entries=([__nacre_lines]=.)
@@ -108,6 +116,8 @@ __nacre_prepare() {
   ((__nacre_prompted)) || __nacre_first_prompt
   [[ -z ${HISTTIMEFORMAT-} ]] || __nacre_writable HISTTIMEFORMAT || __nacre_stamped=1
 
+  [[ -z $__nacre_token ]] || __nacre_mark prompt "$__nacre_status" "$PWD"
+
   local entry
   entry=$(
     __nacre_print_entry
@@ -123,6 +133,7 @@ __nacre_prepare() {
 __nacre_first_prompt() {
   __nacre_first_histfile=${HISTFILE-}
   builtin unset __nacre_unprompted
+  [[ $__nacre_token ]] || (__nacre_detach __nacre_send 0 open '')
   if builtin declare -F __nacre_bind_keys >|/dev/null; then __nacre_bind_keys || builtin true; fi
 }
 
@@ -181,6 +192,8 @@ __nacre_prompt() {
 builtin declare -ft __nacre_prompt __nacre_debug __nacre_join_trap __nacre_leave_trap
 
 if [[ $- == *i* && -z ${__nacre_entries[*]+loaded} ]]; then
+  __nacre_token=
+  [[ -z $__nacre_settings ]] || __nacre_attach
   __nacre_entries=('') __nacre_rules=() __nacre_known=() __nacre_repeat=()
   __nacre_version=$((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1]))
   __nacre_session=$__nacre_seed-$$-$RANDOM

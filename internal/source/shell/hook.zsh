@@ -2,16 +2,19 @@
 
 # Takes the event, its time and an exit status; a start also sends the caller's $text.
 # It forks twice: a child of the shell itself would change $!, and its SIGCHLD could
-# interrupt a write and so lose the prompt.
+# interrupt a write and so lose the prompt. With posix_traps the second keeps ignoring
+# the signals, and its "read" is a pause that lets the shell have the processor first.
+# No comment may go inside $(...), which zsh reads again with the user's options.
 __nacre_send() {
   builtin true "$(
-    builtin setopt posix_traps # so that the next fork keeps ignoring these
+    [[ $__nacre_token ]] || builtin export NACRE_SHELL=$$
+    builtin setopt posix_traps
     builtin trap '' HUP INT QUIT TSTP
     exec </dev/null >|/dev/null 2>&1
     {
-      builtin read -t 0.003 </dev/ptmx # a pause, to let the shell have the processor first
+      builtin read -t 0.003 </dev/ptmx
       [[ -x $__nacre_bin ]] || __nacre_bin=nacre
-      [[ $1 == end ]] || exec < <(builtin printf '%s\0' "$PWD" "${HISTFILE-}" "$text")
+      [[ $1 == (end|open) ]] || exec < <(builtin printf '%s\0' "$PWD" "${HISTFILE-}" "$text")
       exec "$__nacre_bin" record "$__nacre_root" zsh "$__nacre_session" "$__nacre_runs" "$@"
     } &!
   )"
@@ -48,6 +51,7 @@ __nacre_preexec() {
   __nacre_line=()
   __nacre_start start "${1:-$3}"
   builtin emulate -L zsh
+  [[ -z $__nacre_token ]] || __nacre_mark_start "${1:-$3}" "$3"
   # The rc file may have assigned to the list after we joined it.
   ((${precmd_functions[(Ie)__nacre_precmd]})) || add-zsh-hook precmd __nacre_precmd
 }
@@ -58,9 +62,11 @@ __nacre_precmd() {
   [[ ${__nacre_line[*]-} != *[^[:space:]]* ]] || __nacre_start hide "${__nacre_line[*]}"
   builtin emulate -L zsh
   __nacre_line=()
+  [[ -z $__nacre_token ]] || __nacre_mark_prompt "$exit_status"
   ((__nacre_running)) && __nacre_end "$exit_status"
   ((__nacre_prompted)) && return 0
   __nacre_prompted=1
+  [[ $__nacre_token ]] || __nacre_send open ''
   [[ ${HISTFILE:-/dev/null} != /dev/null ]] && __nacre_had_histfile=1
   add-zsh-hook preexec __nacre_preexec
   ((${+functions[__nacre_bind_keys]})) && __nacre_bind_keys
@@ -71,6 +77,8 @@ __nacre_precmd() {
   builtin emulate -L zsh
   # An array is never exported, so this one shows that this very shell has the hook.
   [[ -o interactive ]] && ((!${+__nacre_line})) || return 0
+  builtin typeset -g __nacre_token=
+  [[ -z $__nacre_settings ]] || __nacre_attach
   builtin typeset -ga __nacre_line
   builtin typeset -gi __nacre_runs=0 __nacre_running=0 __nacre_prompted=0 __nacre_had_histfile=0
   builtin typeset -g __nacre_session=$__nacre_seed-$$-$RANDOM

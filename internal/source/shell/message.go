@@ -8,21 +8,24 @@ import (
 	"strings"
 	"time"
 
+	"nacre/internal/source/terminal"
 	"nacre/internal/timeline"
 )
 
 // message is what a hook sends. The arguments of "nacre record" are
 //
-//	ROOT SHELL SESSION NUMBER start|hide|end TIME [STATUS [MILLISECONDS]]
+//	ROOT SHELL SESSION NUMBER open|start|hide|end TIME [STATUS [MILLISECONDS]]
 //
 // ROOT and TIME may be empty, and STATUS may be "stopped".
-// Except at an end, standard input holds the directory,
+// At a start or a hide, standard input holds the directory,
 // the history file and the command, each followed by a NUL. A shell keeps its hook
 // across upgrades of the binary, so this format may only be added to.
+// NACRE_SHELL holds the pid of a shell that has no recorder to keep its pane.
 type message struct {
 	root, shell, session string
 	run                  timeline.ID
-	end, hide            bool
+	number               int64
+	open, end, hide      bool
 	time                 timeline.Optional
 	status, duration     timeline.Optional
 
@@ -37,11 +40,11 @@ func readMessage(args []string, stdin io.Reader, now time.Time) (message, error)
 	}
 	m := message{
 		root: args[0], shell: args[1], session: args[2],
-		run: timeline.DeriveID(args[2] + " " + args[3]),
-		end: args[4] == "end", hide: args[4] != "start",
+		run: terminal.RunID(args[2], args[3]), number: numberAt(args, 3).Value,
+		open: args[4] == "open", end: args[4] == "end", hide: args[4] != "start",
 		time: parseTime(args[5]).Or(timeline.Some(now.UnixMilli())),
 	}
-	if m.end {
+	if m.open || m.end {
 		m.status, m.duration = numberAt(args, 6), numberAt(args, 7)
 		return m, nil
 	}

@@ -121,7 +121,12 @@ __nacre_ble_preexec() {
     rest=${rest#*:}
   done
   ((++__nacre_lines))
+  [[ -z $__nacre_token ]] || (__nacre_mark_start "$event" "$1")
   (__nacre_detach __nacre_send_text "$event" "${EPOCHREALTIME-}" "$1")
 }
 
-__nacre_ble_postexec() { (__nacre_detach __nacre_send "$__nacre_lines" end "${EPOCHREALTIME-}" "$?"); }
+__nacre_ble_postexec() {
+  local status=$?
+  [[ -z $__nacre_token ]] || __nacre_mark prompt "$status" "$PWD"
+  (__nacre_detach __nacre_send "$__nacre_lines" end "${EPOCHREALTIME-}" "$status")
+}

@@ -14,6 +14,7 @@ import (
 	"nacre/internal/privacy"
 	"nacre/internal/project"
 	"nacre/internal/scrub"
+	"nacre/internal/source/terminal"
 	"nacre/internal/store/journal"
 	"nacre/internal/timeline"
 )
@@ -39,7 +40,13 @@ func Record(args []string, stdin *os.File) error {
 	if err := dirs.ActAsOwner(); err != nil {
 		return err
 	}
-	if m.end {
+	return errors.Join(record(dirs, m), notePane(dirs, m))
+}
+
+func record(dirs config.Dirs, m message) error {
+	if m.open {
+		return nil
+	} else if m.end {
 		return recordEnd(dirs, m)
 	}
 	cause, err := recordStart(dirs, m)
@@ -112,7 +119,7 @@ func recordStart(dirs config.Dirs, m message) (journal.Cause, error) {
 func recordEnd(dirs config.Dirs, m message) error {
 	event := journal.Event[scrub.Text]{Run: m.run, End: true}
 	// A stopped command has not ended, and the shell will not say when it does.
-	if m.status.Known && !isStop(m.status.Value) {
+	if m.status.Known && !terminal.IsStop(m.status.Value) {
 		event.Exit, event.Duration = m.status, m.duration
 		if !m.duration.Known {
 			event.Ended = m.time

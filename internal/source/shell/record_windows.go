@@ -1,7 +1,5 @@
 package shell
 
-// Windows has neither controlling terminals nor suspended jobs.
+// Windows has no controlling terminals.
 
 func leaveTerminal() {}
-
-func isStop(int64) bool { return false }

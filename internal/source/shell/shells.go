@@ -70,6 +70,9 @@ func Named(name string) (Shell, error) {
 	return Shell{}, fmt.Errorf("no hook for %q; the shells are %s", name, strings.Join(Names(), ", "))
 }
 
+// recorderSettings are the variables that each mark passes on, since a shell may be given them at any time.
+const recorderSettings = "NACRE_HISTORY_IGNORE NACRE_HISTORY_IGNORE_DIRS NACRE_SCRUB_PATTERNS NACRE_OUTPUT_ENABLED NACRE_OUTPUT_MAX_RUN_MB"
+
 // Script gives the hook, followed by the key bindings and their settings.
 func (s Shell) Script(binary string, dirs config.Dirs) string {
 	var script strings.Builder
@@ -80,7 +83,16 @@ func (s Shell) Script(binary string, dirs config.Dirs) string {
 	set("root", dirs.Root)
 	// The shell adds to this, so that a saved copy of the script still gives each shell its own session.
 	set("seed", fmt.Sprintf("%08x", rand.Uint32()))
-	for _, file := range s.hook {
+	settings, err := config.Load(dirs)
+	if err != nil {
+		settings = config.Defaults() // Record notes the fault
+	}
+	files, passedOn := s.hook, ""
+	if settings.Output.Enabled {
+		files, passedOn = append([]string{"capture." + s.Name}, files...), recorderSettings
+	}
+	set("settings", passedOn)
+	for _, file := range files {
 		code, _ := scripts.ReadFile(file) // embedded
 		script.Write(code)
 	}
@@ -88,10 +100,6 @@ func (s Shell) Script(binary string, dirs config.Dirs) string {
 	keys, err := scripts.ReadFile("keys." + s.Name)
 	if err != nil {
 		return script.String()
-	}
-	settings, err := config.Load(dirs)
-	if err != nil {
-		settings = config.Defaults() // Record notes the fault
 	}
 	for _, key := range settings.Keys() {
 		if name, ok := strings.CutPrefix(key.Name, "picker."); ok {

@@ -37,9 +37,10 @@ type Reason string
 
 // The reasons.
 const (
-	PrintsSecret Reason = "its job is to print a secret"
-	OpensShell   Reason = "it opens a shell without nacre's hook, whose hidden commands cannot be told apart"
-	QuotesRecord Reason = "it prints nacre's own record"
+	PrintsSecret   Reason = "its job is to print a secret"
+	OpensShell     Reason = "it opens a shell without nacre's hook, whose hidden commands cannot be told apart"
+	ResumesPrivate Reason = "it may resume a job whose output is not kept"
+	QuotesRecord   Reason = "it prints nacre's own record"
 )
 
 // Lines are consecutive lines of an output, each ending in a newline.

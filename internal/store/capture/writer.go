@@ -130,5 +130,11 @@ func (w *Writer) Update(p Progress[scrub.Text]) error {
 	return replace(filepath.Join(w.dir, stateName), state{Progress[string]{screen, p.Finished, p.Withheld, p.FullScreen}, w.limit})
 }
 
+// Purged reports whether the capture has been taken away.
+func (w *Writer) Purged() bool {
+	_, err := os.Stat(filepath.Join(w.dir, lockName))
+	return err != nil
+}
+
 // Close hands the capture over. Unless it was marked finished, it counts as interrupted.
 func (w *Writer) Close() error { return w.lock.Close() }
