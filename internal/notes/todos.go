@@ -90,7 +90,8 @@ func (f *todoFile) complete() error {
 	seen, next := map[string]bool{"": true, "null": true}, f.nextID()
 	for i := range f.Todos {
 		entry := &f.Todos[i]
-		if entry.Status = cmp.Or(entry.Status, StatusOpen); !slices.Contains(Statuses(), entry.Status) {
+		words := strings.Fields(strings.ToLower(strings.ReplaceAll(entry.Status, "-", " "))) // as in "In progress"
+		if entry.Status = cmp.Or(strings.Join(words, "_"), StatusOpen); !slices.Contains(Statuses(), entry.Status) {
 			return fmt.Errorf("the status of item %d is not one of %s", i+1, strings.Join(Statuses(), ", "))
 		}
 		if strings.TrimSpace(entry.Text) == "" {
