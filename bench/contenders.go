@@ -37,6 +37,10 @@ type contender struct {
 	succeeded string   // is in that line if the run's exit status is known to be 0
 	picker    bool     // the hook binds Ctrl-R
 
+	captureFiles map[string]string // take the place of files, to turn capture on
+	wrapper      []string          // starts $SHELL under its recorder, if the hook does not
+	findOutput   []string          // prints the kept output around a word, which is added
+
 	daemon  []string // runs it in the foreground
 	health  []string // asks after it
 	healthy string   // is in the answer once it is ready
@@ -44,7 +48,10 @@ type contender struct {
 	path string
 }
 
-const atuinConfig = "update_check = false\nauto_sync = false\n"
+const (
+	atuinConfig = "update_check = false\nauto_sync = false\n"
+	atuinDaemon = "[daemon]\nenabled = true\nautostart = false\n"
+)
 
 var (
 	atuinEnv  = []string{"ATUIN_SESSION=00000000000070008000000000000000"}
@@ -58,6 +65,8 @@ var contenders = []contender{{
 	search: []string{"search", "--limit", "20"},
 	serve:  []string{"mcp"}, tool: "search_history", follows: true,
 	hooks: true, runs: []string{"export"}, succeeded: `"exit":0`, picker: true,
+	captureFiles: map[string]string{".config/nacre/config.toml": "[output]\nenabled = true\n"},
+	findOutput:   []string{"output", "search"},
 }, {
 	name: "Atuin", program: "atuin",
 	files: map[string]string{".atuin/config.toml": atuinConfig},
@@ -68,10 +77,15 @@ var contenders = []contender{{
 	hooks: true, runs: atuinRuns, succeeded: "exit=0", picker: true,
 }, {
 	name: "Atuin with its daemon", program: "atuin",
-	files: map[string]string{".atuin/config.toml": atuinConfig + "[daemon]\nenabled = true\nautostart = false\n"},
+	files: map[string]string{".atuin/config.toml": atuinConfig + atuinDaemon},
 	env:   atuinEnv, prepare: atuinRuns,
 	hooks: true, runs: atuinRuns, succeeded: "exit=0",
 	daemon: []string{"daemon", "start"}, health: []string{"daemon", "status"}, healthy: "Healthy: true",
+	captureFiles: map[string]string{".atuin/config.toml": atuinConfig + atuinDaemon + "[pty_proxy]\nenabled = true\n[output]\nenabled = true\n"},
+	findOutput:   []string{"output", "search"},
+}, {
+	name: "backscroll", program: "backscroll",
+	wrapper: []string{"run"}, findOutput: []string{"search", "-C", "0"},
 }, {
 	name: "terminal-history-mcp", program: "terminal-history-mcp",
 	imports: []string{"index"}, data: []string{".terminal-history-mcp"},

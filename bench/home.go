@@ -30,7 +30,7 @@ func (b *bench) newHome(c *contender) (*home, error) {
 	}
 	path := filepath.Join(b.dir, "bin") + string(filepath.ListSeparator) + os.Getenv("PATH")
 	h := &home{contender: c, dir: dir, environ: append([]string{
-		"HOME=" + dir, "TMPDIR=" + dir, "XDG_RUNTIME_DIR=" + dir, "PATH=" + path, "LANG=C.UTF-8", "TZ=UTC",
+		"HOME=" + dir, "TMPDIR=" + dir, "XDG_RUNTIME_DIR=" + dir, "PATH=" + path, "TMUX_TMPDIR=" + dir, "LANG=C.UTF-8", "TZ=UTC",
 	}, c.env...)}
 	for name, content := range c.files {
 		if err := h.add(name, []byte(content)); err != nil {

@@ -34,6 +34,7 @@ var sections = []section{
 	{"history", measureHistory},
 	{"prompt", measurePrompt},
 	{"picker", measurePicker},
+	{"capture", measureCapture},
 	{"output", measureOutput},
 	{"meaning", measureMeaning},
 }

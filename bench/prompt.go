@@ -54,13 +54,18 @@ func (b *bench) measureShell(t *table, sh shell) {
 		}
 	}
 	for _, m := range measured {
-		base := m.results[bare].cell(median)
-		delete(m.results, bare)
-		r := t.addRow(fmt.Sprintf("%s: %s (%s with no hook)", sh.name, m.label, figure(base.value)))
-		for name, s := range m.results {
-			c := s.cell(median)
-			r.cells[name] = cell{c.value - base.value, cmp.Or(base.err, c.err, lost[name])}
-		}
+		addOverBare(t, sh.name+": "+m.label, m.results, lost)
+	}
+}
+
+// addOverBare adds a row of what each contender adds to a shell with no hook.
+func addOverBare(t *table, label string, results map[string]samples, lost map[string]error) {
+	base := results[bare].cell(median)
+	delete(results, bare)
+	r := t.addRow(fmt.Sprintf("%s (%s with no hook)", label, figure(base.value)))
+	for name, s := range results {
+		c := s.cell(median)
+		r.cells[name] = cell{c.value - base.value, cmp.Or(base.err, c.err, lost[name])}
 	}
 }
 

@@ -51,7 +51,10 @@ func (h *home) configure(sh shell) error {
 // open starts a shell on a terminal and waits for its first prompt.
 func (h *home) open(sh shell) (*ptyshell.Terminal, error) {
 	cmd := exec.Command(sh.path, "-i")
-	cmd.Dir, cmd.Env = h.dir, h.environ
+	if h.wrapper != nil {
+		cmd = exec.Command(h.path, h.wrapper...)
+	}
+	cmd.Dir, cmd.Env = h.dir, append([]string{"SHELL=" + sh.path}, h.environ...)
 	terminal, err := ptyshell.Start(cmd)
 	if err != nil {
 		return nil, err
