@@ -37,6 +37,7 @@ func bindings() []binding {
 		{"ctrl+s alt+o", "", "output", "search what commands printed", false, func(p *picker) { p.results.toggleOutput() }},
 		{"ctrl+x shift+delete", "", "forget", "forget every run of it", true, (*picker).askToForget},
 		{"ctrl+v alt+v", "", "view", "what it printed", true, (*picker).toggleOutputPage},
+		{"alt+m", "", "meaning", "rank by meaning and keywords together", false, func(p *picker) { toggle(&p.results.request.Mode, "hybrid") }},
 		{"alt+s", "o", "", "sort by best match or by time", false, func(p *picker) { toggle(&p.results.request.Order, "newest") }},
 		{"ctrl+y", "y", "", "copy it to the clipboard", true, (*picker).copy},
 		{"ctrl+l", "", "", "draw the screen again", true, func(p *picker) { p.terminal.shown = nil }},

@@ -113,6 +113,7 @@ func (p *picker) rule(width int) line {
 	add(below, "in "+visible.Path(r.request.Dir), bold)
 	add(!below, cmp.Or(r.request.Scope, "global"), bold)
 	add(r.inOutput, "in output", bold|magenta)
+	add(r.request.Mode == "hybrid" && !r.inOutput, "by meaning", bold|magenta)
 	add(r.request.Failed, "failed", bold|red)
 	add(r.request.Author != timeline.User, cmp.Or(r.request.Author, "+agents"), bold|magenta)
 	add(r.request.Order == "newest", "by time", bold)

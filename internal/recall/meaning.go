@@ -71,7 +71,7 @@ func (r *ranker) rank(mode string, count int, semantic bool, meant *meanings) (f
 		if mode == "hybrid" {
 			return r.hybrid(count+1, meant.matches), false, nil
 		}
-		return r.byMeaning(count+1, meant.matches, func(*candidate, string) bool { return true }), false, nil
+		return r.byMeaning(count+1, meant.matches, 0), false, nil
 	}
 	found = r.literal(count + 1)
 	if len(found) > count || mode == "keyword" || !r.query.HasLooseTerms() {
@@ -84,10 +84,7 @@ func (r *ranker) rank(mode string, count int, semantic bool, meant *meanings) (f
 		if meant == nil {
 			return nil, false, errNeedsMeanings
 		}
-		found = append(found, r.byMeaning(count+1-len(found), meant.matches, func(_ *candidate, command string) bool {
-			_, literal := r.query.Literal(command)
-			return !literal
-		})...)
+		found = append(found, r.byMeaning(count+1-len(found), meant.matches, leftOut)...)
 	}
 	if len(found) <= count {
 		found = appendOthers(found, r.fuzzy(count+1))
@@ -106,25 +103,24 @@ func appendOthers(found, more []candidate) []candidate {
 
 // hybrid adds scores, since fusing ranks would give a weak keyword match the weight of a good vector.
 func (r *ranker) hybrid(count int, matches []meaning.Match) []candidate {
-	found := r.byMeaning(count, matches, func(c *candidate, command string) bool {
-		if _, literal := r.query.Literal(command); literal {
-			c.score, c.meaning = c.score+literalPoints, false
-		}
-		return true
-	})
-	if len(found) < count || r.byTime {
-		found = appendOthers(found, r.literal(count))
+	literal := r.literal(count)
+	if len(literal) == 0 {
+		return r.byMeaning(count, matches, 0)
 	}
+	found := appendOthers(r.byMeaning(count, matches, literalPoints), literal)
 	if r.byTime {
 		slices.SortFunc(found, better)
 	}
 	return found
 }
 
-// byMeaning finds the best of the matches that pass the filter, the query's
-// operators and judge, which may add up to literalPoints to a candidate.
-func (r *ranker) byMeaning(count int, matches []meaning.Match, judge func(c *candidate, command string) bool) []candidate {
-	const mostAdded = literalPoints + habitShare*(mostFrequency+projectPoints+dirPoints)
+// leftOut is the points for a literal match that has been listed already.
+const leftOut = -1
+
+// byMeaning finds the best of the matches that pass the filter and the query's operators.
+// Unless ifLiteral is zero, one that has every word gets those points, and counts as exact.
+func (r *ranker) byMeaning(count int, matches []meaning.Match, ifLiteral float32) []candidate {
+	mostAdded := max(ifLiteral, 0) + habitShare*(mostFrequency+projectPoints+dirPoints)
 	_, operators := r.query.Prose()
 	p := &podium{size: count}
 	if r.byTime {
@@ -140,7 +136,10 @@ func (r *ranker) byMeaning(count int, matches []meaning.Match, judge func(c *can
 			continue
 		}
 		c.score = m.Score + habitShare*r.score(c.tally, 0)
-		if _, obeys := operators.Literal(command.Text); obeys && judge(&c, command.Text) {
+		if _, literal := r.query.Literal(command.Text); literal && ifLiteral != 0 {
+			c.score, c.meaning = c.score+ifLiteral, false
+		}
+		if _, obeys := operators.Literal(command.Text); obeys && (c.meaning || ifLiteral != leftOut) {
 			p.offer(c)
 		}
 	}

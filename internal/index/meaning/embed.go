@@ -77,21 +77,29 @@ func (ix *Index) embedHere(cores int, prefix string, texts []string) ([][]float3
 	if err := ix.MissingModel(); err != nil {
 		return nil, err
 	}
-	vectors, failures := make([][]float32, len(texts)), make([]error, max(1, min(cores, len(texts))))
+	vectors := make([][]float32, len(texts))
+	return vectors, inParallel(cores, len(texts), func(i int) { vectors[i] = ix.model.Embed(prefix + texts[i]) })
+}
+
+// inParallel does so many jobs on mapped files. The caller's goroutine is one of the workers.
+func inParallel(cores, jobs int, do func(job int)) error {
+	failures := make([]error, max(1, min(cores, jobs)))
 	var next atomic.Int64
-	var workers sync.WaitGroup
-	for worker := range failures {
-		workers.Go(func() {
-			failures[worker] = guarded(func() error {
-				for i := int(next.Add(1)) - 1; i < len(texts); i = int(next.Add(1)) - 1 {
-					vectors[i] = ix.model.Embed(prefix + texts[i])
-				}
-				return nil
-			})
+	work := func(worker int) {
+		failures[worker] = guarded(func() error {
+			for job := int(next.Add(1)) - 1; job < jobs; job = int(next.Add(1)) - 1 {
+				do(job)
+			}
+			return nil
 		})
 	}
-	workers.Wait()
-	return vectors, cmp.Or(failures...)
+	var others sync.WaitGroup
+	for worker := 1; worker < len(failures); worker++ {
+		others.Go(func() { work(worker) })
+	}
+	work(0)
+	others.Wait()
+	return cmp.Or(failures...)
 }
 
 // createVectors starts the model's file. Models differ in what they make of unrelated

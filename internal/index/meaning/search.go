@@ -5,8 +5,6 @@ import (
 	"math"
 	"slices"
 
-	"github.com/tphakala/simd/i8"
-
 	"nacre/internal/llm"
 	"nacre/internal/store"
 )
@@ -70,7 +68,9 @@ func (ix *Index) Search(ctx context.Context, tx *store.Tx, with Embedder, reques
 				query = vectors[0]
 			}
 		}
-		ix.scoreVectors(query)
+		if err := ix.scoreVectors(query); err != nil {
+			return err
+		}
 		ix.scores.byDocument = cleared(ix.scores.byDocument, len(ix.words.entries)+len(ix.recent))
 		if request.Keywords && !nonsense {
 			ix.scoreKeywords(q.terms)
@@ -79,40 +79,6 @@ func (ix *Index) Search(ctx context.Context, tx *store.Tx, with Embedder, reques
 		return nil
 	})
 	return result, err
-}
-
-// noVector marks a slot's score.
-const noVector = math.MaxFloat32
-
-// scoreVectors is an exact scan. With no query it only marks the slots that have no vector.
-func (ix *Index) scoreVectors(query []float32) {
-	const batch = 64
-	keys, v := ix.words.keys, ix.vectors
-	ix.scores.bySlot = cleared(ix.scores.bySlot, len(keys)+MostRecent)
-	var (
-		bySlot, asked = ix.scores.bySlot, newRecord(0, query)
-		rows          = make([][]int8, 0, batch)
-		slots         [batch]uint32
-		products      [batch]int32
-	)
-	flush := func() {
-		i8.DotProductBatch(products[:len(rows)], rows, asked.numbers())
-		for i := range rows {
-			bySlot[slots[i]] = (bySlot[slots[i]]*asked.scale()*float32(products[i]) - v.unrelated) / (1 - v.unrelated)
-		}
-		rows = rows[:0]
-	}
-	for task := range ix.slots() {
-		if r := v.record(int(task.slot)); !r.has(task.key) {
-			bySlot[task.slot] = noVector
-		} else if query != nil {
-			bySlot[task.slot], slots[len(rows)] = r.scale(), task.slot
-			if rows = append(rows, r.numbers()); len(rows) == batch {
-				flush()
-			}
-		}
-	}
-	flush()
 }
 
 func (ix *Index) scoreKeywords(terms []string) {
