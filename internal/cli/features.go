@@ -25,6 +25,12 @@ func features() []feature {
 		enabled:  "output is kept in terminals that you open from now on; try: nacre output show last",
 		disabled: "new terminals keep no output; what is stored can be read until it expires or you forget its runs",
 	}, {
+		name:     "threads",
+		offer:    "Keep your coding agents' conversations and commands, scrubbed of secrets, so that any agent can pick up where another left off.",
+		enabled:  "agents' threads are kept from now on, with those already on disk; try: nacre threads list",
+		disabled: "no more of agents' threads is read; what is stored stays until you forget it",
+		start:    (*app).startThreads,
+	}, {
 		name:     "semantic",
 		offer:    "Find commands by what they do, with a model that runs on this machine; it downloads about 95 MB.",
 		enabled:  "search by meaning is on; try: nacre search how did I free up disk space",

@@ -18,9 +18,10 @@ func (a *app) forgetCommand() *cobra.Command {
 	var all, yes, dryRun bool
 	cmd := &cobra.Command{
 		Use:   "forget [ID...]",
-		Short: "Erase runs from every file of nacre's, for good",
+		Short: "Erase runs and threads from every file of nacre's, for good",
 		Long: `Erase the runs that meet every condition given, after showing them. No later import
-brings them back. Your shell's own history files are not changed, but are named.`,
+brings them back. An id may be a thread's, and the conditions pick messages of threads
+too: a message and the commands that it ran go together. Your shell's own history files are not changed, but are named.`,
 		Example:           "  nacre forget 3p6c8mt7\n  nacre forget --query 'db.internal'\n  nacre forget --dir ~/private --since 3d",
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(_ *cobra.Command, ids []string) error {
@@ -36,11 +37,11 @@ brings them back. Your shell's own history files are not changed, but are named.
 			return a.withMemory(func(memory *recall.Memory) error { return forget(memory, selection, yes, dryRun) })
 		},
 	}
-	cmd.Flags().StringVar(&selection.Text, "query", "", "Only commands that hold this very `TEXT`; with no capital, it ignores case.")
-	cmd.Flags().StringVar(&selection.Source, "source", "", "Only runs seen by this source: hook, a format such as atuin, or a file.")
+	cmd.Flags().StringVar(&selection.Text, "query", "", "Only commands and messages that hold this very `TEXT`; with no capital, it ignores case.")
+	cmd.Flags().StringVar(&selection.Source, "source", "", "Only runs seen by this source: hook, threads, a format such as atuin, or a file.")
 	cmd.Flags().BoolVar(&selection.Ignored, "ignored", false, "Only runs that today's ignore rules would keep out.")
 	addFlags(cmd, tools.FilterParams(&selection.Filter))
-	cmd.Flags().BoolVar(&all, "all", false, "Every run.")
+	cmd.Flags().BoolVar(&all, "all", false, "Every run and thread.")
 	cmd.Flags().BoolVar(&dryRun, "dry-run", false, "Only show what would be forgotten.")
 	addYesFlag(cmd, &yes)
 	// An unset variable in a script must not widen what is erased.
@@ -63,14 +64,14 @@ func forget(memory *recall.Memory, selection recall.Selection, yes, dryRun bool)
 		return err
 	}
 	sayNotes(notes)
-	if doomed.Runs == 0 {
+	if doomed.Runs == 0 && len(doomed.Threads) == 0 {
 		say("no run matches, so there is nothing to forget")
 		return nil
 	}
 	if err := previewForget(doomed); err != nil || dryRun {
 		return err
 	}
-	if err := confirm(yes, "Forget "+visible.Count(doomed.Runs, "run")+" for good?", false); err != nil {
+	if err := confirm(yes, "Forget "+doomedCounts(doomed)+" for good?", false); err != nil {
 		return err
 	}
 	if err := memory.Forget(doomed); err != nil {
@@ -81,7 +82,10 @@ func forget(memory *recall.Memory, selection recall.Selection, yes, dryRun bool)
 	}
 	holders, err := memory.StillHeld(doomed)
 	clearProgress()
-	fmt.Println("forgot", visible.Count(doomed.Runs, "run"))
+	fmt.Println("forgot", doomedCounts(doomed))
+	if len(doomed.Threads) > 0 {
+		say("nacre never changes agents' own transcripts, which may still hold the text")
+	}
 	for _, path := range holders {
 		fmt.Printf("%s still holds such a command; nacre never changes that file\n", visible.Line(path))
 	}
@@ -99,6 +103,7 @@ func previewForget(doomed recall.Doomed) error {
 		if more := doomed.Distinct - len(doomed.Commands); more > 0 {
 			fmt.Fprintf(out, "and %s\n", visible.Count(more, "more command"))
 		}
+		previewThreads(out, doomed.Threads)
 		return nil
 	})
 }

@@ -157,6 +157,7 @@ func facts(run timeline.Run, paint func(style, text string) string) string {
 	add(run.Timed(), dim, visible.Duration(run.Duration.Value))
 	add(run.Dir != "", dim, visible.Path(run.Dir))
 	add(run.Agent, dim, "by "+visible.Line(run.Author))
+	add(run.Thread != 0, dim, fmt.Sprintf("thread %s #%d", run.Thread, run.Message))
 	add(run.Output == timeline.Kept, dim, "has output")
 	return line
 }

@@ -25,6 +25,7 @@ func (a *app) mcpCommand() *cobra.Command {
 		defer stop()
 		// Left open, since a call may still be running; the store needs no closing to be sound.
 		env := &tools.Env{Dirs: a.dirs, Memory: recall.New(a.dirs, ingest.Bounded)}
+		env.Memory.WatchTranscripts()
 		return mcp.Serve(ctx, env, version(), os.Stdin, os.Stdout)
 	}
 	return cmd

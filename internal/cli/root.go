@@ -29,6 +29,7 @@ func (a *app) commands() []*cobra.Command {
 		a.mcpCommand(),
 		a.searchCommand(),
 		a.outputCommand(),
+		a.threadsCommand(),
 		a.todosCommand(),
 		a.askCommand(),
 		a.panesCommand(),

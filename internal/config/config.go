@@ -23,6 +23,7 @@ type Config struct {
 	Scrub    Scrub    `toml:"scrub"`
 	Picker   Picker   `toml:"picker"`
 	Output   Output   `toml:"output"`
+	Threads  Threads  `toml:"threads"`
 	Semantic Semantic `toml:"semantic"`
 	LLM      LLM      `toml:"llm"`
 }
@@ -54,7 +55,7 @@ type Output struct {
 	Enabled    bool `toml:"enabled" help:"Keep what commands print. nacre config enable output sets it."`
 	MaxRunMB   int  `toml:"max_run_mb" positive:"true" help:"Of a longer output, only the start and the end are kept."`
 	MaxTotalMB int  `toml:"max_total_mb" positive:"true" help:"The oldest output expires when all of it takes more disk than this."`
-	MaxAgeDays int  `toml:"max_age_days" positive:"true" help:"Output expires after this many days. Its run stays."`
+	MaxAgeDays int  `toml:"max_age_days" positive:"true" help:"Output expires after this many days, unless it is part of a thread. Its run stays."`
 }
 
 // RunBytes is the most that is kept of one run's output.

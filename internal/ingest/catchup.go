@@ -27,6 +27,8 @@ type Report struct {
 	Unfolded []journal.Filed
 	// Blocked is why the store could not be written to, if it could not.
 	Blocked error
+	// Threads is why some of agents' transcripts are still to be read, if they are.
+	Threads error
 }
 
 // CatchUp brings in whatever is new. It fails only if the store cannot be read;
@@ -62,6 +64,7 @@ func (in *Ingester) CatchUp() (Report, error) {
 		}
 		report.Files = append(report.Files, result)
 	}
+	step(in.catchUpThreads(&report))
 	if report.Blocked == nil {
 		step(in.tidy(in.thorough))
 	}

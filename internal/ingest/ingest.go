@@ -58,6 +58,7 @@ type Ingester struct {
 	thorough    bool // this process is the maintainer, and delegates nothing
 	configStamp string
 	settled     settledRules
+	follower    follower
 	meaning     *meaning.Index // nil until it is needed
 	bulk        *bulk.Store    // nil until it is needed
 }
@@ -102,6 +103,7 @@ func (in *Ingester) Close() error {
 		return nil
 	}
 	defer func() { in.Store = nil }()
+	in.follower.stop()
 	if in.meaning != nil {
 		in.meaning.Close()
 	}

@@ -68,37 +68,54 @@ type RunOutput struct {
 
 func (o RunOutput) bytes() int { return len(o.Head.Text.String()) + len(o.Tail.Text.String()) }
 
-// AddOutputs is the one way in for output, whoever captured it. Each replaces any
+// readyOutput is an output made ready to store, which is work to do before taking a lock.
+type readyOutput struct {
+	bulk.Output
+	text  fulltext.Document
+	state timeline.Output
+}
+
+func (in *Ingester) prepareOutput(output capture.Output) readyOutput {
+	return readyOutput{
+		Output: bulk.Output{Version: in.Scrubber.Version(), Facts: bulk.FactsOf(output)},
+		text:   fulltext.Prepare(output.Head.Text, output.Tail.Text),
+	}
+}
+
+func (o *readyOutput) place(run store.Record) {
+	o.Doc, o.Run, o.Lasting = bulk.DocAt(run.At, run.Row), run.ID, run.Kinds.Has(timeline.Transcript)
+}
+
+func (o *readyOutput) kept() timeline.Output {
+	if o.Lines == 0 {
+		return timeline.Textless
+	}
+	return timeline.Kept
+}
+
+// AddOutputs stores output that was captured by itself, and not with a thread. Each replaces any
 // that its run had. A forgotten run takes none, and one that is too old is marked expired.
 func (in *Ingester) AddOutputs(outputs []RunOutput) error {
 	if len(outputs) == 0 {
 		return nil
 	}
-	type ready struct {
-		bulk.Output
-		text  fulltext.Document
-		state timeline.Output
-	}
-	batch := make([]ready, len(outputs))
+	batch := make([]readyOutput, len(outputs))
 	for i, output := range outputs {
-		batch[i].Version, batch[i].Facts = in.Scrubber.Version(), bulk.FactsOf(output.Output)
-		batch[i].text = fulltext.Prepare(output.Head.Text, output.Tail.Text)
+		batch[i] = in.prepareOutput(output.Output)
 	}
 	oldest := in.OutputHorizon()
 	err := in.writeBulk(func(tx *bulk.Tx, runs *store.Tx) {
 		for i, output := range outputs {
 			run, next := runs.Record(output.Row), &batch[i]
-			switch next.Doc, next.Run = bulk.DocAt(run.At, run.Row), run.ID; {
+			switch next.place(run); {
 			case run.Command == 0:
-			case run.At < oldest:
+			case run.At < oldest && !next.Lasting:
 				next.state = timeline.Expired
-			case next.Lines == 0:
-				next.state = timeline.Textless
 			default:
-				next.state = timeline.Kept
+				next.state = next.kept()
 			}
 		}
-		slices.SortStableFunc(batch, func(a, b ready) int { return cmp.Compare(a.Doc, b.Doc) })
+		slices.SortStableFunc(batch, func(a, b readyOutput) int { return cmp.Compare(a.Doc, b.Doc) })
 		for _, next := range batch {
 			if next.state == timeline.Kept || next.state == timeline.Textless {
 				tx.Put(next.Output, next.text)
@@ -125,9 +142,13 @@ func (in *Ingester) outputLife() time.Duration {
 
 // Printed makes an output of text that no recorder saw, such as an agent's tool
 // result. It scrubs all of it, and only then leaves out the middle of a huge one.
-func (in *Ingester) Printed(raw string) (output capture.Output) {
+func (in *Ingester) Printed(raw string) capture.Output {
+	return in.printedWithin(raw, in.Config.Output.RunBytes())
+}
+
+func (in *Ingester) printedWithin(raw string, most int) (output capture.Output) {
 	output.Head = capture.Lines[scrub.Text]{First: 1, Text: in.Scrubber.Output(timeline.ValidText(raw))}
-	text, half := output.Head.Text.String(), in.Config.Output.RunBytes()/2
+	text, half := output.Head.Text.String(), most/2
 	if len(text) <= 2*half {
 		return output
 	}

@@ -38,6 +38,9 @@ func (in *Ingester) rescrubOutput() error {
 	if err != nil {
 		return err
 	}
+	if err := in.rescrubThreads(current); err != nil {
+		return err
+	}
 	var stale []bulk.Output
 	err = in.readBulk(func(tx *bulk.Tx) error {
 		stale = slices.Collect(tx.ScrubbedByOtherThan(current.all, current.settled.Version()))
@@ -91,17 +94,22 @@ func (in *Ingester) previewOutput(scrubber *scrub.Scrubber) (changes []Change, e
 		for i, output := range outputs {
 			in.progress("checking stored output", i, len(outputs))
 			before := fulltext.Whole(tx.Text(output))
-			for line := range strings.Lines(scrubber.Output(before).String()) {
-				var same bool
-				if before, same = strings.CutPrefix(before, line); !same {
-					changes = append(changes, Change{Scrubbed: scrubber.Output(strings.TrimSuffix(line, "\n"))})
-					break
-				}
-			}
+			changes = appendFirstChange(changes, before, scrubber.Output(before).String(), scrubber)
 		}
+		changes = append(changes, previewThreads(tx, scrubber)...)
 		return nil
 	})
 	return changes, err
+}
+
+func appendFirstChange(changes []Change, before, after string, scrubber *scrub.Scrubber) []Change {
+	for line := range strings.Lines(after) {
+		var same bool
+		if before, same = strings.CutPrefix(before, line); !same {
+			return append(changes, Change{Scrubbed: scrubber.Output(strings.TrimSuffix(line, "\n"))})
+		}
+	}
+	return changes
 }
 
 // approveOutput rewrites stored output by the patterns just approved.

@@ -1,6 +1,7 @@
 package ingest
 
 import (
+	"errors"
 	"slices"
 
 	"nacre/internal/store"
@@ -24,7 +25,7 @@ func (in *Ingester) tidyOutput() error {
 			due = true
 			break
 		}
-		due, small = due || tx.Unerased() || in.tooOld(tx) || in.excess(tx) > 0, tx.Size() <= smallBulk
+		due, small = due || hasStaleThreads(tx, versions) || tx.Unerased() || in.tooOld(tx) || in.excess(tx) > 0, tx.Size() <= smallBulk
 		return nil
 	})
 	switch {
@@ -44,7 +45,7 @@ func (in *Ingester) tidyOutput() error {
 // tooOld allows a hundredth of the age more, so that a large file is not rewritten
 // for every run in turn. Such output is already hidden.
 func (in *Ingester) tooOld(tx *bulk.Tx) bool {
-	for oldest := range tx.Outputs() {
+	for oldest := range tx.AgeingOutputs() {
 		return oldest.Doc.At() < in.OutputHorizon()-in.outputLife().Microseconds()/100
 	}
 	return false
@@ -53,6 +54,9 @@ func (in *Ingester) tooOld(tx *bulk.Tx) bool {
 // excess is the share of the file to let go: none while it fits, and then enough to leave a tenth free.
 func (in *Ingester) excess(tx *bulk.Tx) float64 {
 	size, most := float64(tx.Size()), float64(in.Config.Output.MaxTotalMB)*(1<<20)
+	if size > most {
+		size -= float64(tx.ThreadsSize())
+	}
 	if size <= most {
 		return 0
 	}
@@ -102,11 +106,12 @@ func oldest(outputs []bulk.Output, share float64, horizon int64) []bulk.Output {
 	for _, output := range outputs {
 		total += weight(output)
 	}
-	count := 0
-	for owed := share * total; count < len(outputs) && (owed > 0 || outputs[count].Doc.At() < horizon); count++ {
-		owed -= weight(outputs[count])
-	}
-	return outputs[:count]
+	owed := share * total
+	return slices.DeleteFunc(outputs, func(output bulk.Output) (stays bool) {
+		stays = owed <= 0 && (output.Lasting || output.Doc.At() >= horizon)
+		owed -= weight(output)
+		return stays
+	})
 }
 
 // isOf reports whether an output's run is still on record.
@@ -155,7 +160,7 @@ func (in *Ingester) eraseOutput() error {
 		}
 	})
 	if err == nil {
-		err = in.removeOutputs(orphans)
+		err = errors.Join(in.removeOutputs(orphans), in.removeOrphanMessages())
 	}
 	if err != nil {
 		return err

@@ -48,6 +48,9 @@ func handler(tool tools.Tool, env *tools.Env) sdk.ToolHandler {
 		if err := tools.Decode(call.Params(), request.Params.Arguments); err != nil {
 			return result("", err), nil
 		}
+		if threads, ok := call.(tools.CallerAware); ok {
+			threads.SetCaller(tools.CallerOf(request.Params.Meta))
+		}
 		limit := deadline
 		if waiter, ok := call.(tools.Waiter); ok {
 			limit += waiter.Waits()

@@ -55,12 +55,12 @@ func (v *view) captures() map[int64]timeline.ID {
 
 // withOutput brings what a run's record says of its output up to the moment.
 func (v *view) withOutput(row int64, run timeline.Run) timeline.Run {
-	if run.Output == timeline.Kept && run.Start.Known && run.Start.Value*1000 < v.ingester.OutputHorizon() {
+	if run.Output == timeline.Kept && !run.InThread && run.Start.Known && run.Start.Value*1000 < v.ingester.OutputHorizon() {
 		run.Output = timeline.Expired
 	} else if name, found := v.captures()[row]; found && capture.GlanceAt(v.ingester.Dirs, name).Bytes > 0 {
 		run.Output = timeline.Kept
 	}
-	return run
+	return v.withOrigin(row, run)
 }
 
 // printed is an output that can be read.
@@ -92,16 +92,23 @@ func (v *view) storedOutput(tx *bulk.Tx, run timeline.Run) *printed {
 	return &printed{Facts: output.Facts, text: v.ingester.ShownOutput(tx, output)}
 }
 
-// readBulk does nothing if nothing was ever stored.
-func (v *view) readBulk(work func(*bulk.Tx) error) error {
-	if !bulk.Exists(v.ingester.Dirs) {
+// readBulk does nothing if nothing was ever stored. It may be nested.
+func (v *view) readBulk(work func(*bulk.Tx) error) (err error) {
+	switch {
+	case v.longTx != nil:
+		return work(v.longTx)
+	case v.long == nil && !bulk.Exists(v.ingester.Dirs):
 		return nil
+	case v.long == nil:
+		if v.long, err = v.ingester.Bulk(); err != nil {
+			return err
+		}
 	}
-	long, err := v.ingester.Bulk()
-	if err != nil {
-		return err
-	}
-	return long.Read(work)
+	defer func() { v.longTx = nil }()
+	return v.long.Read(func(tx *bulk.Tx) error {
+		v.longTx = tx
+		return work(tx)
+	})
 }
 
 // errOutputOff is the answer where there is no output because none is being kept.

@@ -11,7 +11,7 @@ import (
 	"nacre/internal/source/histfile"
 )
 
-// Selection picks runs to forget: those that meet every condition given.
+// Selection picks runs, and messages of threads, to forget: those that meet every condition given.
 type Selection struct {
 	IDs     []string
 	Text    string // the command holds this very text
@@ -19,6 +19,8 @@ type Selection struct {
 	Source  string // a format's name, "hook", or a file's path
 	Ignored bool   // today's ignore rules would have kept it out
 	Filter
+
+	noRuns bool // it names only threads
 }
 
 // Doomed is what a Selection picked.
@@ -29,8 +31,13 @@ type Doomed struct {
 
 	OtherRuns int // of those commands, that are not picked
 
-	rows  []int64
-	texts map[string]bool
+	Messages int
+	Threads  []DoomedThread // the latest first
+
+	rows      []int64
+	texts     map[string]bool
+	vanishing []string // commands picked for their own sake, of which no run will be left
+	inThreads ingest.ThreadDoom
 }
 
 // Select finds runs without changing anything.
@@ -43,12 +50,17 @@ func (m *Memory) Select(selection Selection) (doomed Doomed, notes []string, err
 		if len(v.unsaved) > 0 {
 			return m.report.Blocked // or the journal would keep what the store forgets
 		}
-		wanted, err := v.selector(selection, m.ingester)
-		if err != nil {
-			return err
+		if m.report.Threads != nil && m.pace == ingest.Finish {
+			return m.report.Threads // or what is still to be read would outlast the forgetting
 		}
-		doomed = v.doom(selection, v.sieve(criteria), wanted)
-		return nil
+		doomed, err = v.selectWithThreads(selection, criteria, func(ofRuns Selection, alsoRows map[int64]bool) (Doomed, error) {
+			wanted, err := v.selector(ofRuns, m.ingester)
+			if err != nil {
+				return Doomed{}, err
+			}
+			return v.doom(ofRuns, v.sieve(criteria), wanted, alsoRows), nil
+		})
+		return err
 	})
 	return doomed, notes, err
 }
@@ -66,14 +78,14 @@ func (v *view) selector(selection Selection, ingester *ingest.Ingester) (func(*i
 	sources, err := v.sourcesNamed(selection.Source)
 	return func(command *index.Command, run index.Run) bool {
 		fromSource := func(id int64) bool { return slices.Contains(sources, id) }
-		return (len(rows) == 0 || rows[run.Row]) &&
+		return !selection.noRuns && (len(rows) == 0 || rows[run.Row]) &&
 			(!selection.Ignored || ingester.Policy.Ignores(command.Text, v.index.Context(run.Context).Dir)) &&
 			(selection.Source == "" || slices.ContainsFunc(v.SourcesOf(int64(run.Row)), fromSource))
 	}, err
 }
 
 func (v *view) sourcesNamed(name string) (ids []int64, err error) {
-	formats := map[string]string{"": "hook"}
+	formats := map[string]string{ingest.ThreadsSource: ingest.ThreadsSource, "": "hook"}
 	for _, file := range v.Files() {
 		formats[file.Path] = file.Format
 	}
@@ -90,25 +102,41 @@ func (v *view) sourcesNamed(name string) (ids []int64, err error) {
 	return ids, nil
 }
 
-func (v *view) doom(selection Selection, s *sieve, wanted func(*index.Command, index.Run) bool) (doomed Doomed) {
+func (v *view) doom(selection Selection, s *sieve, wanted func(*index.Command, index.Run) bool, alsoRows map[int64]bool) (doomed Doomed) {
 	const mostShown = 50
 	query := match.Plain(selection.Text)
 	p := &podium{size: mostShown}
 	doomed.texts = map[string]bool{}
-	for command := range v.index.Candidates(signatureOf(selection.Text + selection.Command)) {
-		if _, ok := query.Literal(command.Text); !ok || selection.Command != "" && command.Text != selection.Command {
-			continue
-		}
+	signature := signatureOf(selection.Text + selection.Command)
+	if len(alsoRows) > 0 {
+		signature = signatureOf("")
+	}
+	for command := range v.index.Candidates(signature) {
 		var picked tally
+		pick := func(run index.Run) {
+			if picked.runs++; picked.runs == 1 || index.NewestFirst(run, picked.latest) < 0 {
+				picked.latest = run
+			}
+			doomed.rows = append(doomed.rows, int64(run.Row))
+			delete(alsoRows, int64(run.Row))
+		}
+		if _, ok := query.Literal(command.Text); ok && (selection.Command == "" || command.Text == selection.Command) {
+			for _, runs := range command.Runs {
+				for run := range s.runs(runs) {
+					if wanted(command, run) {
+						pick(run)
+					}
+				}
+			}
+		}
+		if picked.runs > 0 && picked.runs == command.Count() {
+			doomed.vanishing = append(doomed.vanishing, strings.Clone(command.Text))
+		}
 		for _, runs := range command.Runs {
-			for run := range s.runs(runs) {
-				if !wanted(command, run) {
-					continue
+			for _, run := range runs {
+				if alsoRows[int64(run.Row)] {
+					pick(run)
 				}
-				if picked.runs++; picked.runs == 1 || index.NewestFirst(run, picked.latest) < 0 {
-					picked.latest = run
-				}
-				doomed.rows = append(doomed.rows, int64(run.Row))
 			}
 		}
 		if picked.runs > 0 {
@@ -128,7 +156,12 @@ func (v *view) doom(selection Selection, s *sieve, wanted func(*index.Command, i
 // Forget leaves only tombstones of the runs. They are gone from every answer at
 // once, and from every file when Erase returns.
 func (m *Memory) Forget(doomed Doomed) error {
-	return m.writing(func() error { return m.ingester.Forget(doomed.rows) })
+	return m.writing(func() error {
+		if err := m.ingester.Forget(doomed.rows); err != nil {
+			return err
+		}
+		return m.ingester.ForgetThreads(doomed.inThreads)
+	})
 }
 
 // Erase clears forgotten text out of the database and the index. It rewrites both.

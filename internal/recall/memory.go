@@ -16,6 +16,7 @@ import (
 	"nacre/internal/index"
 	"nacre/internal/ingest"
 	"nacre/internal/store"
+	"nacre/internal/store/bulk"
 	"nacre/internal/timeline"
 )
 
@@ -36,6 +37,9 @@ func New(dirs config.Dirs, pace ingest.Pace) *Memory {
 // OnProgress names a function that hears how long jobs are going.
 func (m *Memory) OnProgress(hear func(job string, done, total int)) { m.ingester.Progress = hear }
 
+// WatchTranscripts is for a server, which then need not look at every agent's transcript at every call.
+func (m *Memory) WatchTranscripts() { m.ingester.WatchTranscripts() }
+
 // Close lets go of the files.
 func (m *Memory) Close() error {
 	m.mutex.Lock()
@@ -53,6 +57,8 @@ type view struct {
 	unsaved      map[int64]timeline.Run // by row
 	unsavedTexts map[string]store.TextID
 	captured     map[int64]timeline.ID // see captures
+	long         *bulk.Store           // nil until it is needed
+	longTx       *bulk.Tx              // while readBulk runs
 	notes        []string
 	pending      bool
 	semantic     bool // search by meaning is on
@@ -116,6 +122,9 @@ func (m *Memory) lookOnce(question func(*view) error) (notes []string, err error
 		v.addUnsaved(m.report.Unfolded, m.ingester.Scrubber)
 		v.notes, v.semantic = m.notes(tx, behind), m.ingester.Config.Semantic.Enabled
 		v.pending = behind > 0 || slices.ContainsFunc(m.report.Files, func(file ingest.FileReport) bool { return file.Pending })
+		if m.report.Threads != nil {
+			v.notes, v.pending = append(v.notes, m.report.Threads.Error()), true
+		}
 		if err := question(v); err != nil {
 			return err
 		}

@@ -68,7 +68,7 @@ func (m *Memory) Output(request OutputRequest) (page OutputPage, err error) {
 		if err == nil {
 			page, err = v.output(hit, request)
 		}
-		if !v.ingester.Config.Output.Enabled && (err == nil && page.State() == "not_captured" || err != nil && !bulk.Exists(v.ingester.Dirs)) {
+		if !v.ingester.Config.Output.Enabled && !hit.InThread && (err == nil && page.State() == "not_captured" || err != nil && !bulk.Exists(v.ingester.Dirs)) {
 			return errOutputOff
 		}
 		return err

@@ -123,7 +123,9 @@ func (v *view) searchOutput(s *outputSearch) (page OutputHits, err error) {
 	if len(hits) == 0 && s.Cursor == "" {
 		page.Notes = v.sieve(s.criteria).unknownAuthor()
 	}
-	if page.Pending = v.pending; off {
+	if page.Pending = v.pending; off && v.ingester.Config.Threads.Enabled {
+		page.Notes = append(page.Notes, "only agents' commands are searched; to keep what the user's own print too, they run: nacre config enable output")
+	} else if off {
 		page.Notes = append(page.Notes, errOutputOff.Error())
 	}
 	return page, err

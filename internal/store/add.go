@@ -18,7 +18,8 @@ type Sighting struct {
 	At       int64
 	NotAfter timeline.Optional
 	timeline.Outcome
-	Agent bool
+	Agent  bool
+	Output timeline.Output // what the caller is about to store of it, if anything
 	timeline.Details[scrub.Text]
 }
 
@@ -45,7 +46,7 @@ func (tx *Tx) Add(source Source, sightings []Sighting) Tally {
 		if source.Kind.Has(timeline.Sequences) {
 			fresh = append(fresh, s)
 		} else if row := tx.rowOf(source, s.Key); row != 0 {
-			s.Hidden = false // a rule made since then removes nothing unless the user asks
+			s.Row, s.Hidden = row, false // a rule made since then removes nothing unless the user asks
 			tally.count(tx.join(row, source.Kind, s), &tally.Known)
 		} else if !keys[s.Key] {
 			keys[s.Key] = true
@@ -154,6 +155,7 @@ func (tx *Tx) merge(r Record, kind timeline.Kind, s *Sighting) Record {
 	} else if wins || !r.Kinds.Has(timeline.Recorders) {
 		r.Duration = r.Duration.Or(s.Duration)
 	}
+	r.Output = max(r.Output, s.Output)
 	fields := r.Fields()
 	for i, text := range s.Fields() {
 		if text.String() != "" && (wins || *fields[i] == 0) {

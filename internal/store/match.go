@@ -117,7 +117,7 @@ func (m *matcher) simultaneous(s *Sighting, r *Record) bool {
 		return s.Start == r.Start
 	}
 	slack := int64(tightSlack)
-	if s.Start.Value%1000 == 0 || r.Start.Value%1000 == 0 || (kinds | m.source.Kind).Has(timeline.Hook|timeline.NuDatabase|timeline.Copies) {
+	if s.Start.Value%1000 == 0 || r.Start.Value%1000 == 0 || (kinds | m.source.Kind).Has(timeline.Hook|timeline.Transcript|timeline.NuDatabase|timeline.Copies) {
 		slack = looseSlack
 	}
 	return max(s.At/1000-r.At/1000, r.At/1000-s.At/1000) <= slack/1000
@@ -135,6 +135,10 @@ func (m *matcher) agrees(s *Sighting, r *Record) bool {
 	otherMachine := (m.source.Kind | r.Kinds).Has(foreign) && differs(r.Host, s.Host.String())
 	otherShell := differs(r.Shell, s.Shell.String())
 	otherStatus := s.Exit.Known && r.Exit.Known && s.Exit != r.Exit
+	if kinds := m.source.Kind | r.Kinds; kinds.Has(timeline.Transcript) && !kinds.Has(foreign) {
+		// Atuin's hooks for agents give 1 for any failure. A person's run of the same command is another run.
+		return s.Agent == r.Agent && !differs(r.Author, s.Author.String()) && (!otherStatus || s.Failed() == r.Failed())
+	}
 	return !otherMachine && !otherShell && !otherStatus
 }
 

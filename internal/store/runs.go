@@ -106,7 +106,7 @@ func (tx *Tx) Record(row int64) Record {
 // Run spells out a record's texts.
 func (r Record) Run(text func(TextID) string) timeline.Run {
 	return timeline.Run{
-		ID: r.ID, Command: text(r.Command), Outcome: r.Outcome, Agent: r.Agent, Output: r.Output,
+		ID: r.ID, Command: text(r.Command), Outcome: r.Outcome, Agent: r.Agent, Output: r.Output, InThread: r.Kinds.Has(timeline.Transcript),
 		Details: timeline.MapDetails(&r.Details, text),
 	}
 }

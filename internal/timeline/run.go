@@ -73,6 +73,10 @@ type Run struct {
 	Details[string]
 	Agent  bool // the author is a coding agent
 	Output Output
+
+	InThread bool // an agent's transcript has it
+	Thread   ID   // with Message, where in that conversation; zero if that is unknown
+	Message  int
 }
 
 // IsAgentName recognises a coding agent where a source gives only an author's name.

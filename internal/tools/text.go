@@ -64,7 +64,7 @@ func heading(run timeline.Run) string {
 	if run.Timed() {
 		line += " took=" + visible.Duration(run.Duration.Value)
 	}
-	return line + field("dir", run.Dir) + field("by", run.Author)
+	return line + field("dir", run.Dir) + field("by", run.Author) + originFields(run)
 }
 
 // noteLines writes notes, within a share of the budget.

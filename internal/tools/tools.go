@@ -54,6 +54,7 @@ func All() []Tool {
 		searchHistoryTool(), askHistoryTool(),
 		readOutputTool(), searchOutputTool(),
 		listProjectsTool(), listPanesTool(), paneStatusTool(), readPaneTool(),
+		searchThreadsTool(), listThreadsTool(), readThreadTool(),
 		listTodosTool(), addTodoTool(), setTodoStatusTool(), readScratchpadTool(), appendScratchpadTool(),
 	}
 }

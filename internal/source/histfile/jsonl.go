@@ -33,6 +33,9 @@ type RunJSON struct {
 	Project    *string `json:"project"`
 	Branch     *string `json:"branch"`
 	Commit     *string `json:"commit"`
+	// Where an agent's transcript has the run. They are shown, and never imported.
+	Thread  any `json:"thread,omitzero"`
+	Message any `json:"message,omitzero"`
 }
 
 // details lines the fields up with timeline.Details.
@@ -54,6 +57,9 @@ func ToJSON(run timeline.Run) RunJSON {
 	}
 	if run.Exit.Known {
 		j.Exit = new(number(run.Exit.Value))
+	}
+	if run.Thread != 0 {
+		j.Thread, j.Message = run.Thread.String(), run.Message
 	}
 	details := j.details()
 	targets := details.Fields()

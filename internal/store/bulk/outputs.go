@@ -56,15 +56,16 @@ type Output struct {
 	Run           timeline.ID
 	Version       int64 // of the rules that scrubbed it
 	Bytes, Packed int
+	Lasting       bool // it is part of a thread, and does not expire with age
 	Facts
 }
 
 func (tx *Tx) outputs(clause string, args ...any) iter.Seq[Output] {
 	return func(yield func(Output) bool) {
-		for row := range tx.db.Query("SELECT doc, run, version, bytes, packed, lines, gap_after, gap_lines, interrupted, full_screen, withheld FROM outputs "+clause, args...) {
+		for row := range tx.db.Query("SELECT doc, run, version, bytes, packed, lines, gap_after, gap_lines, interrupted, full_screen, withheld, lasting FROM outputs "+clause, args...) {
 			number := func(column int) int { return int(row.Int(column)) }
 			facts := Facts{number(5), Gap{number(6), number(7)}, number(8) != 0, number(9) != 0, capture.Reason(row.Text(10))}
-			if !yield(Output{Doc(row.Int(0)), timeline.ID(row.Int(1)), row.Int(2), number(3), number(4), facts}) {
+			if !yield(Output{Doc(row.Int(0)), timeline.ID(row.Int(1)), row.Int(2), number(3), number(4), number(11) != 0, facts}) {
 				return
 			}
 		}
@@ -81,6 +82,9 @@ func (tx *Tx) Output(run timeline.ID) (Output, bool) {
 
 // Outputs yields every output, oldest first.
 func (tx *Tx) Outputs() iter.Seq[Output] { return tx.outputs("ORDER BY doc") }
+
+// AgeingOutputs leaves out those that are Lasting.
+func (tx *Tx) AgeingOutputs() iter.Seq[Output] { return tx.outputs("WHERE NOT lasting ORDER BY doc") }
 
 // ScrubbedByOtherThan yields the outputs that neither of two versions of the rules scrubbed.
 func (tx *Tx) ScrubbedByOtherThan(a, b int64) iter.Seq[Output] {
@@ -107,8 +111,8 @@ func (tx *Tx) Put(output Output, text fulltext.Document) {
 	if tx.db.Int("SELECT 1 FROM outputs WHERE doc = ?", int64(output.Doc)) != 0 { // from a store of runs that was since rebuilt
 		tx.Remove(output.Doc)
 	}
-	tx.db.Exec("INSERT INTO outputs VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", int64(output.Doc), int64(output.Run), output.Version,
-		text.Lines, text.Bytes, text.Packed, output.Gap.After, output.Gap.Lines, output.Interrupted, output.FullScreen, string(output.Withheld))
+	tx.db.Exec("INSERT INTO outputs VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", int64(output.Doc), int64(output.Run), output.Version,
+		text.Lines, text.Bytes, text.Packed, output.Gap.After, output.Gap.Lines, output.Interrupted, output.FullScreen, string(output.Withheld), output.Lasting)
 	tx.outputText().Put(int64(output.Doc), text)
 }
 

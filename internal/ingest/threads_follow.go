@@ -1,0 +1,217 @@
+package ingest
+
+import (
+	"cmp"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"nacre/internal/project"
+	"nacre/internal/source/agent"
+	"nacre/internal/source/agent/transcript"
+	"nacre/internal/source/histfile"
+	"nacre/internal/store/bulk"
+)
+
+// transcriptFile is a file that counts, as it is now.
+type transcriptFile struct {
+	*transcriptRoot
+	path             string
+	key, stamp, size int64
+	modified         int64
+}
+
+func newestFirst(a, b transcriptFile) int {
+	return cmp.Or(cmp.Compare(b.modified, a.modified), cmp.Compare(a.path, b.path))
+}
+
+type transcriptRoot struct {
+	bulk.Root
+	format transcript.Format
+}
+
+// follower knows which transcripts may have changed. A one-shot command looks at
+// them all. A server asks the kernel, and where it cannot, looks at the latest few
+// and gives a hundredth of its time to looking at all. Nothing runs between calls.
+type follower struct {
+	watching bool
+	notifier *notifier // nil if there is none
+
+	own      []bulk.Root
+	roots    []*transcriptRoot
+	store    *bulk.Store
+	latest   []transcriptFile
+	due      time.Time // of the next look at all
+	sweptNow bool
+}
+
+// WatchTranscripts is for a process that will catch up many times.
+func (in *Ingester) WatchTranscripts() { in.follower.watching = true }
+
+// ownRoots are those that this environment names. They need not exist.
+func (f *follower) ownRoots() []bulk.Root {
+	if f.own == nil || !time.Now().Before(f.due) {
+		f.own = nil
+		for _, each := range agent.WithTranscripts() {
+			for _, dir := range each.Transcripts.Roots() {
+				f.own = append(f.own, bulk.Root{Agent: each.Name, Dir: dir})
+			}
+		}
+	}
+	return f.own
+}
+
+// distrust makes the next look a look at all.
+func (f *follower) distrust() { f.due = time.Time{} }
+
+func (f *follower) stop() {
+	f.notifier.close()
+	f.notifier = nil
+	f.distrust()
+}
+
+// suspects gives the files that may have changed since the last call.
+func (f *follower) suspects(roots []bulk.Root, store *bulk.Store) (files []transcriptFile) {
+	sameRoot := func(a *transcriptRoot, b bulk.Root) bool { return a.Root == b }
+	slices.SortFunc(roots, func(a, b bulk.Root) int { return cmp.Or(cmp.Compare(a.Agent, b.Agent), cmp.Compare(a.Dir, b.Dir)) })
+	if f.sweptNow = store != f.store || !time.Now().Before(f.due) || !slices.EqualFunc(f.roots, roots, sameRoot); !f.sweptNow {
+		if files, complete := f.sinceLastLook(); complete {
+			return files
+		}
+	}
+	f.store, f.roots, f.sweptNow = store, nil, true
+	agents := agent.WithTranscripts()
+	for _, root := range roots {
+		found := &transcriptRoot{Root: root} // with no format, if a newer nacre saved it
+		if i := slices.IndexFunc(agents, func(a agent.Agent) bool { return a.Name == root.Agent }); i >= 0 {
+			found.format = agents[i].Transcripts.Format
+		}
+		f.roots = append(f.roots, found)
+	}
+	return f.sweep()
+}
+
+func (f *follower) sinceLastLook() (files []transcriptFile, complete bool) {
+	if f.notifier == nil {
+		for _, file := range f.latest {
+			files = append(files, f.find(file.transcriptRoot, file.path)...)
+		}
+		return files, true
+	}
+	paths, complete := f.notifier.drain()
+	for _, root := range f.roots {
+		if !f.notifier.watches(root.Dir) && isDir(root.Dir) {
+			return nil, false
+		}
+		for _, path := range paths {
+			if root.format.Database {
+				path = strings.TrimSuffix(path, "-wal")
+			}
+			if project.Within(path, root.Dir) {
+				files = append(files, f.find(root, path)...)
+			}
+		}
+	}
+	slices.SortFunc(files, func(a, b transcriptFile) int { return cmp.Compare(a.key, b.key) })
+	return slices.CompactFunc(files, func(a, b transcriptFile) bool { return a.key == b.key }), complete && !f.notifier.failed()
+}
+
+func (f *follower) sweep() (files []transcriptFile) {
+	const (
+		latestFew = 16
+		longest   = 2 * time.Second
+		// The kernel is silent about what another machine writes to a shared disk.
+		withNotifier = 5 * time.Minute
+	)
+	if f.stop(); f.watching {
+		f.notifier = newNotifier()
+	}
+	began := time.Now()
+	for _, root := range f.roots {
+		files = append(files, f.find(root, root.Dir)...)
+	}
+	if f.notifier.failed() {
+		f.stop()
+	}
+	switch {
+	case f.notifier != nil:
+		f.due = began.Add(withNotifier)
+	case f.watching && len(files) > 4*latestFew:
+		f.due = began.Add(min(100*time.Since(began), longest))
+		f.latest = slices.Clone(slices.SortedFunc(slices.Values(files), newestFirst)[:latestFew])
+	}
+	return files
+}
+
+// find gives the files that count at or below a path.
+func (f *follower) find(root *transcriptRoot, path string) []transcriptFile {
+	relative := cmp.Or(strings.TrimLeft(path[len(root.Dir):], `/\`), ".")
+	if root.format.Counts(relative) {
+		return root.stat(nil, path)
+	} else if !root.format.Enters(relative) || !isDir(path) {
+		return nil
+	}
+	var mutex sync.Mutex
+	var files []transcriptFile
+	var walkers sync.WaitGroup
+	var walk func(dir, relative string)
+	spare := make(chan struct{}, 3)
+	walk = func(dir, relative string) {
+		f.notifier.watch(dir) // first, so that no change falls between looking and watching
+		var found []transcriptFile
+		for _, entry := range entriesOf(dir) {
+			below, path := filepath.Join(relative, entry.Name()), dir+string(filepath.Separator)+entry.Name()
+			switch {
+			case !entry.IsDir() && root.format.Counts(below):
+				found = root.stat(found, path)
+			case entry.Type()&(fs.ModeDir|fs.ModeSymlink) != 0 && root.format.Enters(below):
+				select {
+				case spare <- struct{}{}:
+					walkers.Go(func() { walk(path, below); <-spare })
+				default:
+					walk(path, below)
+				}
+			}
+		}
+		mutex.Lock()
+		defer mutex.Unlock()
+		files = append(files, found...)
+	}
+	walk(path, relative)
+	walkers.Wait()
+	return files
+}
+
+// entriesOf does not sort them, and gives none for a directory that cannot be read.
+func entriesOf(dir string) []fs.DirEntry {
+	opened, err := os.Open(dir + string(filepath.Separator) + ".") // which a pipe of that name refuses
+	if err != nil {
+		return nil
+	}
+	defer opened.Close()
+	entries, _ := opened.ReadDir(-1)
+	return entries
+}
+
+// stat adds a file to a list, if it is a regular one.
+func (root *transcriptRoot) stat(files []transcriptFile, path string) []transcriptFile {
+	info, err := os.Stat(path)
+	if err != nil || !info.Mode().IsRegular() {
+		return files
+	}
+	file := transcriptFile{transcriptRoot: root, path: path, key: hashOf(root.Agent + path), size: info.Size(), modified: info.ModTime().UnixNano()}
+	if file.stamp = (file.modified*1_000_003+file.size)*1_000_003 + int64(info.Mode()); root.format.Database {
+		stamp, written := histfile.Stamp(path)
+		file.stamp, file.modified = hashOf(stamp), written.UnixNano()
+	}
+	return append(files, file)
+}
+
+func isDir(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
+}
