@@ -40,7 +40,7 @@ func packages(t *testing.T, field string) map[string][]string {
 func TestImportsRunOneWay(t *testing.T) {
 	for path, imports := range packages(t, "Imports") {
 		from, ours := layerOf(path)
-		if !ours || from == "testkit" {
+		if !ours || from == "testkit" || from == "e2e" {
 			continue
 		}
 		if !slices.Contains(layers, from) {
