@@ -53,22 +53,34 @@ func (f *finder) unquotedRest(text string) {
 
 // pasted masks a command that is nothing but a token.
 func (f *finder) pasted(text string) {
-	text = strings.TrimRight(text, " \r\n")
+	text = strings.TrimRight(text, " \t\r\n")
+	start := indentOf(text)
+	if isKeyLine(text[start:]) {
+		f.add(text, start, len(text), privateKeyKind)
+	}
 	isPassword := len(text) < 64 && isRandomMixed(text) && strings.ContainsAny(text[1:], "!@#%^&") && !strings.ContainsAny(text, `=/.'"`)
-	if isPassword || isLoneToken(text) {
-		f.add(text, 0, len(text), secret.kind)
+	if isPassword || isLoneToken(text[start:]) {
+		f.add(text, start, len(text), secret.kind)
 	}
 }
 
 // texts reads each word of c as a text of its own.
 func (f *finder) texts(c *cmdline.Command) {
+	f.inMessage = writesMessage(c)
 	for i := range c.Words {
 		f.text(&c.Words[i])
 	}
+	f.inMessage = false
 	for i := range c.Redirects {
 		f.text(&c.Redirects[i].Target)
 	}
 	f.text(&c.Comment)
+}
+
+// writesMessage reports whether the arguments of c are prose for people to read.
+func writesMessage(c *cmdline.Command) bool {
+	return words("git jj hg svn sl gh glab").has(c.Program()) &&
+		arguments{Command: c}.has("commit ci describe desc new tag stash merge notes log pr mr issue release")
 }
 
 func (f *finder) text(w *cmdline.Word) {

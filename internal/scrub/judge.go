@@ -26,7 +26,7 @@ func (l label) accepts(value string) bool {
 	if rest := withoutMasks(value); rest != value {
 		return isRandom(rest)
 	}
-	if isPlaceholder(value) || isReference(value) || isPath(value) || isFile(value) || isPublic(value) {
+	if isPlaceholder(value) || isReference(value) || isPath(value) || isFile(value) || isPublic(value) || isTimestamp(value) && len(value) > 10 {
 		return false
 	}
 	if isAddress(value) && (l.level < always || strings.Contains(value, "://")) {
@@ -47,6 +47,10 @@ func (l label) accepts(value string) bool {
 	case l.kind == "key" && l.level < always && isHex(value) && lower.count(value) == 0 && (len(value) == 16 || len(value) == 40):
 		return false // the id or fingerprint of an OpenPGP key
 	case words("PASSWORD PASS SECRET TOKEN KEY").has(value), l.kind == "key" && words("password token").has(value):
+		return false
+	case l.kind == "token" && len(value) < 6 && letter.all(value): // a word of a text, or a coin
+		return false
+	case hasPrefixFold(value, "x-") && isName(value) && mentionsSecret(value): // the header that carries it
 		return false
 	case l.level == always:
 		return true
@@ -74,7 +78,10 @@ func isPlainPassword(s string) bool {
 
 var placeholders = &set{list: `true false yes no on off none null nil undefined empty unset required optional hidden redacted masked
 	sensitive filtered removed omitted enabled disabled auto default string str text int integer number bool boolean any object bytes
-	todo tbd n/a stdin prompt ask env file include omit same-origin read write clear bearer basic`}
+	todo tbd n/a stdin prompt ask env file include omit same-origin read write clear bearer basic value val`}
+
+// captions are "password" in the files that translate a program.
+var captions = &set{list: "passwort kennwort contraseña senha wachtwoord hasło lösenord пароль 密码 密碼 パスワード 비밀번호"}
 
 // isPlaceholder reports whether s stands in for a secret: <token>, YOUR_KEY, ****.
 func isPlaceholder(s string) bool {
@@ -87,7 +94,7 @@ func isPlaceholder(s string) bool {
 			return true
 		}
 	}
-	if strings.Count(s, ".") == 2 && strings.Trim(s, "0123456789.^~v") == "" || words(`.* .+ [^ \( (. \S \w`).has(s[:2]) {
+	if strings.Count(s, ".") == 2 && strings.Trim(s, "0123456789.^~v") == "" || words(`.* .+ .{ [^ \( (. \S \w`).has(s[:2]) {
 		return true // a version or a pattern
 	}
 	if len(s) < 14 && strings.HasPrefix(strings.TrimPrefix(s, "-"), "0x") || len(s) == 7 && s[0] == '#' && isHex(s[1:]) {
@@ -131,7 +138,7 @@ func isReference(s string) bool {
 		}
 	}
 	scheme, _, found := strings.Cut(s, ":")
-	return found && words("env file fd arn op vault ssm keyring secretref ref secret projects pkcs11").hasFold(scheme) ||
+	return found && words("env file fd arn urn op vault ssm keyring secretref ref secret projects pkcs11").hasFold(scheme) ||
 		words("id type source src env").has(s[:max(strings.IndexByte(s, '='), 0)])
 }
 
@@ -161,7 +168,7 @@ func isCode(s string) bool {
 	switch rest := s[len(head):]; {
 	case head == "" || digit.has(head[0]) || isRandomMixed(s) && oddness(s) >= 50:
 		return false
-	case technicalWords.has(s):
+	case technicalWords.has(s), s == "Uint8Array":
 		return true
 	case rest != "":
 		opens := oneOf(rest[0], "([{<") || strings.HasPrefix(rest, "::") || strings.HasPrefix(rest, "->") || strings.HasPrefix(rest, "?.")

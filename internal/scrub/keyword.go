@@ -31,6 +31,8 @@ func (p *pair) keyword() bool {
 	case words("login credentials").has(method) && at(line, p.end) == ':' && p.userSlashPassword():
 	case method == "community" && strings.HasSuffix(before(line, p.start), "snmp-server "):
 		p.mask(password, skip(line, p.end, blank), false)
+	case method == "stringdata":
+		p.stringData()
 	case method == "keyname":
 		p.memory.named = expectation{label{ifRandom, "key"}, 3}
 	case strings.HasPrefix(method, "rtmp") && strings.HasPrefix(line[p.end:], "://"):
@@ -69,6 +71,29 @@ func (p *pair) inserted() bool {
 	}
 	p.mask(classify(p.name), skip(line, i, blank), true)
 	return true
+}
+
+// stringData reads the values of a Kubernetes Secret that is written on one line.
+func (p *pair) stringData() {
+	const punctuation = `\"' `
+	line := p.line[:min(p.end+4*reach, len(p.line))]
+	rest, found := strings.CutPrefix(strings.TrimLeft(line[p.end:], punctuation+":"), "{")
+	for found {
+		field := strings.TrimLeft(rest, punctuation)
+		name := field[:skip(field, 0, nameByte)]
+		if rest, found = strings.CutPrefix(strings.TrimLeft(field[len(name):], punctuation), ":"); !found {
+			return
+		}
+		i := skip(line, len(line)-len(rest), blank)
+		v := readValue(line, i)
+		if n := strings.IndexAny(v.in(line), ",}"); !v.quoted && n >= 0 {
+			v.end = v.start + n
+		}
+		if !describes(name) && !plainFields.has(name) || name == "key" {
+			p.maskValue(secret.atMost(unlessName), v)
+		}
+		rest, found = strings.CutPrefix(strings.TrimLeft(line[v.end:], punctuation), ",")
+	}
 }
 
 // userSlashPassword reads "Login: admin / password".

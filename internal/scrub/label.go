@@ -39,11 +39,12 @@ var (
 		kind ttl length len size count limit expiry expires expiration at in age timeout lifetime duration ref arn version stdin fd env
 		var command cmd helper provider method mode policy prompt field header prefix suffix algorithm alg format enabled required
 		store ring server fingerprint thumbprint digest checksum sha etag commit sock socket location source label hint alias
-		address contract usage pair chain domain issuer audience scope scopes accessor serial handle cert certificate pub public uid uuid guid`}
+		address contract usage pair chain domain issuer audience scope scopes accessor serial handle cert certificate pub public uid uuid guid
+		strategy realm encoder encoding hasher status policies region namespace`}
 	// Beginnings that turn any label into a switch or something public: --no-password, next_token.
 	harmlessQualifiers = &set{list: `no ask with without use using show hide skip prompt generate print has is need needs require allow enable
 		disable max min num next prev previous page pagination continuation starting sync resume cursor idempotency existing public pub
-		publishable unexpected invalid illegal bad unknown cancellation cancel eos bos pad unk sep cls stop change forgot reset check`}
+		publishable unexpected invalid illegal bad unknown cancellation cancel eos bos pad unk sep cls stop change forgot reset check lock`}
 	// Beginnings that make a key a secret, whatever its value looks like.
 	secretKeyQualifiers = &set{list: `api secret private priv access auth master encryption encrypt decryption crypt enc license licence app
 		application account shared preshared admin subscription service unseal recovery hmac jwt aes wep wpa root consumer functions pragma server`}

@@ -9,7 +9,7 @@ import (
 // stems are the parts of words that may make a label. Those that begin with
 // the same three letters must be neighbours.
 const stems words = `pass pwd psw psk pin otp secr secures token key auth cred cookie sess sig bearer jwt hmac salt seed
-		mnemonic community identified login hook sensitive code sid licen connect( connection( encryp appid pdo( fernet( ssword rtmp`
+		mnemonic community identified login hook sensitive code sid licen connect( connection( encryp appid pdo( fernet( ssword rtmp ngdata`
 
 // minToken is the length from which a run of characters may be a token.
 const minToken = 16
@@ -125,7 +125,7 @@ func (f *finder) line(line string) {
 			next, labelled = f.labelled(line, start, end), true
 		}
 	}
-	if labelled {
+	if labelled || mayHeadNames(line) {
 		f.tableHeader(line)
 	}
 	if !f.inShell && mayBeCommand(line, labelled) {

@@ -56,6 +56,8 @@ type finder struct {
 	// inShell is set while reading a command's raw text, where only the parsed
 	// words can tell how far an unquoted value goes.
 	inShell bool
+	// inMessage is set while reading the words of a command such as git commit.
+	inMessage bool
 }
 
 // add records text[start:end] as a secret, unless the user excepted it.

@@ -30,6 +30,9 @@ type block struct {
 	encoded bool // values count when they are base64, as in a Kubernetes Secret
 }
 
+// plainFields hold no secret, even in a block called "auth" or "credentials".
+const plainFields words = "key image tag bucket tenant cluster project schema table role"
+
 func indentOf(line string) int { return skip(line, 0, blank) }
 
 func (p *pair) await(l label) {
@@ -134,6 +137,14 @@ func (f *finder) loneValue(line string) {
 		(&pair{finder: f, line: line}).sent(start)
 		return
 	}
+	if i := afterDumpedType(line, start); i > start {
+		(&pair{finder: f, line: line}).mask(expected.label, i, true)
+		expected.lines = 0
+		return
+	}
+	if caption, _, found := strings.Cut(upToReach(line, start)[start:], ": "); found && isValueCaption(caption) {
+		start = skip(line, start+len(caption)+1, blank|quote)
+	}
 	end := max(start, len(strings.TrimRight(line, " \t\"'`,;")))
 	text := line[start:end]
 	// An indented word is a value, unless it looks like a line of code.
@@ -153,6 +164,12 @@ func (f *finder) loneValue(line string) {
 	}
 }
 
+// isValueCaption reports whether s only points at what an earlier line named: "New value".
+func isValueCaption(s string) bool {
+	adjective, noun, _ := strings.Cut(strings.ToLower(s), " ")
+	return s == "Value" || noun == "value" && words("new generated current initial temporary the its").has(adjective)
+}
+
 func (f *finder) blockLine(line string, indent int) {
 	b := f.memory.block
 	if b.literal {
@@ -162,7 +179,7 @@ func (f *finder) blockLine(line string, indent int) {
 		return
 	}
 	name, _, found := strings.Cut(line, ": ")
-	if name := strings.Trim(name, ` "`); !found || strings.HasSuffix(name, ".crt") || !b.encoded && (describes(name) || name == "key") {
+	if name := strings.Trim(name, ` "`); !found || strings.HasSuffix(name, ".crt") || !b.encoded && (describes(name) || plainFields.has(name)) {
 		return
 	}
 	v := readValue(line, skip(line, len(name)+1, blank))

@@ -1,6 +1,7 @@
 package scrub
 
 import (
+	"slices"
 	"strings"
 
 	"nacre/internal/cmdline"
@@ -9,7 +10,10 @@ import (
 var (
 	setWords = &set{list: "set setx setenv config configure modify add put write connect create update edit hotspot config:set defaults"}
 	// Programs whose arguments are patterns and file names.
-	searchPrograms = &set{list: "grep egrep fgrep rg ag ack find fd locate man which ls cat cd vim vi nano less unset printenv mv cp rm touch mkdir"}
+	searchPrograms = &set{list: `grep egrep fgrep rg ag ack find fd locate man which ls cat cd vim vi nano less unset printenv mv cp rm touch
+		mkdir chmod chown ln diff wc cut head tail tar stat getent`}
+	// Subcommands that a list of packages, branches or services follows.
+	listWords = &set{list: "install uninstall i up down start stop restart logs build checkout switch merge rebase diff branch push pull"}
 	// Subcommands that a user and a password may follow.
 	accountWords = &set{list: "login signin auth authenticate adduser add-user create-user user:password"}
 )
@@ -39,7 +43,7 @@ func (a arguments) settings() {
 		}
 		sets = sets || setWords.hasFold(w.Text) || strings.HasPrefix(w.Text, "set-")
 		stores = stores || storeWords.hasFold(w.Text) || w.Text == "secrets:set"
-		if i > 0 && i+1 < len(a.Args) {
+		if i > 0 && i+1 < len(a.Args) && !a.listsNames(i) {
 			if l := a.settingLabel(i, sets, stores); l.level > never {
 				a.mask(&a.Args[i+1], 0, l.atMost(a.trust))
 			}
@@ -47,10 +51,24 @@ func (a arguments) settings() {
 	}
 }
 
+// listsNames reports whether Args[i] and the next are both names: npm install jwt base64js.
+func (a arguments) listsNames(i int) bool {
+	word, next, program := a.Args[i].Text, a.Args[i+1].Text, a.Program()
+	isCommit := program == "git" && isHex(next)
+	if !lower.all(word) || word == "password" || isRandom(next) && !isCommit {
+		return false
+	}
+	return slices.ContainsFunc(a.Args[1:min(i, 4)], func(w cmdline.Word) bool {
+		return listWords.has(w.Text) || w.Text == "add" && words("cargo yarn pnpm bun uv poetry apk git").has(program) ||
+			w.Text == "create" && program == "kubectl"
+	})
+}
+
 // settingLabel returns what Args[i] says about the argument after it.
 func (a arguments) settingLabel(i int, sets, stores bool) label {
 	word, next := a.Args[i].Text, a.Args[i+1].Text
-	if isOption(word) || isOption(next) || isPair(next) || strings.ContainsAny(word, "= $") || isFile(word) && !sets {
+	if isOption(word) || isOption(next) || isPair(next) || strings.ContainsAny(word, "= $") || isFile(word) && !sets ||
+		strings.HasSuffix(word, ".git") || strings.HasPrefix(word, "../") {
 		return label{}
 	}
 	name := word[skipBack(word, len(word), nameByte):]
@@ -60,7 +78,8 @@ func (a arguments) settingLabel(i int, sets, stores bool) label {
 		return secret.atMost(unlessName)
 	case l.level == never:
 		return l
-	case storeWords.has(name), l.level == ifRandom && !sets: // a name comes next
+	case storeWords.has(name), l.level == ifRandom && !sets, // a name comes next
+		words("changepassword set-credentials").has(name), i > 1 && words("unset status").has(a.Args[i-1].Text):
 		if !isRandomMixed(next) {
 			return label{}
 		}

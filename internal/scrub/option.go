@@ -45,12 +45,13 @@ func optionAt(all []cmdline.Word, i int) (o option, ok bool) {
 
 // A purpose is what a whole command says about its options.
 type purpose struct {
-	postgres bool
-	knownP   bool // -p is known not to be a password
-	login    bool // it logs a user in
-	paired   bool // it names a user or logs in, so a password is likely
-	selects  bool // a key picks something out
-	stores   bool // it stores a secret
+	postgres    bool
+	knownP      bool // -p is known not to be a password
+	login       bool // it logs a user in
+	paired      bool // it names a user or logs in, so a password is likely
+	selects     bool // a key picks something out
+	stores      bool // it stores a secret
+	namesSecret bool // --secret takes the name of one
 }
 
 func (a arguments) purpose() (p purpose) {
@@ -61,6 +62,7 @@ func (a arguments) purpose() (p purpose) {
 	p.knownP = p.postgres || noPasswordOption.has(program)
 	p.login = login && user
 	p.paired = !p.knownP && (login || user && !a.has("run exec compose"))
+	p.namesSecret = program == "gcloud" && a.has("secrets") || words("docker podman").has(program) && a.has("build service")
 	p.selects = a.has("gpg gpg2 pytest sort --bucket")
 	p.stores = a.some(storeWords.hasFold) || slices.ContainsFunc(a.Args[min(1, len(a.Args)):], func(w cmdline.Word) bool {
 		return !isOption(w.Text) && !strings.Contains(w.Text, "=") && classify(w.Text).level == always
@@ -101,11 +103,13 @@ func (p *purpose) label(o option) label {
 		return p.shortLabel(o.name[1], o.value())
 	}
 	switch l := classify(strings.ToLower(o.name)); {
+	case o.name == "--secret" && p.namesSecret:
+		return l.atMost(ifRandom)
 	case p.stores && valueOptions.hasFold(o.name):
 		return secret
 	case o.name == "--password" && p.postgres, o.name == "--key" && p.selects, o.name == "--client-token", l.kind == "code":
 		return label{}
-	case l == label{ifRandom, "key"} && !isHex(o.value()):
+	case l == label{ifRandom, "key"} && !isHex(o.value()) && !isKeyPath(o.value()):
 		return label{ifUnusual, "key"}
 	default:
 		return l

@@ -40,13 +40,18 @@ func (p *pair) find() {
 			p.label = both
 		}
 	}
-	if p.level == never || p.kind == "code" && !oneOf(at(p.line, p.start-1), "?&") {
+	if p.level == never || p.kind == "code" && !oneOf(at(p.line, p.start-1), "?&") || strings.HasSuffix(p.line[:p.start], "checksum/") {
 		return
 	}
 	line := upToReach(p.line, p.end)
 	i := p.end
 	for i < p.end+4 && (quote.has(at(line, i)) || oneOf(at(line, i), `]*`) || at(line, i) == '\\' && oneOf(at(line, i+1), `"\`)) {
 		i++
+	}
+	if at(line, i) == ':' { // PHP's ["password":"User":private]=>
+		if field, _, found := strings.Cut(line[i:], "]"); found && (strings.HasSuffix(field, ":private") || strings.HasSuffix(field, ":protected")) {
+			i += len(field) + 1
+		}
 	}
 	closed := i > p.end
 	sep := skip(line, i, blank)
@@ -74,6 +79,9 @@ func (p *pair) find() {
 	case at(rest, 0) == ',' && closed && (p.isFirstArgument() || strings.HasPrefix(p.name, "--")) && len(rest) > 2:
 		if lower.count(p.name) > 0 { // the next argument may be a rule or a caption
 			p.label = p.atMost(unlessName)
+			if p.level == ifUnusual && upper.has(p.name[0]) { // or the name a class: HTTPPasswordMgr
+				p.level = ifRandom
+			}
 		}
 		p.mask(p.label, skip(line, sep+1, blank), true)
 	case len(rest) < 2 && strings.HasPrefix(p.name, "--") && p.startsLine(): // a list of arguments
@@ -112,7 +120,9 @@ func (p *pair) isFirstArgument() bool {
 func (p *pair) colon(i int, closed bool) {
 	line := upToReach(p.line, i)
 	if strings.HasSuffix(before(line, p.start), "${") {
-		if end := strings.IndexByte(line[i:], '}'); end > 0 && line[i] != '?' && line[i] != '+' {
+		end := strings.IndexByte(line[i:], '}')
+		isSlice := end > 0 && end < 7 && letter.count(line[i:i+end]) == 0 && !digit.all(line[i+1:i+end])
+		if end > 0 && !oneOf(line[i], "?+") && !isSlice {
 			p.maskValue(p.label, value{start: skip(line, i, dash|equals), end: i + end})
 		}
 		return
@@ -129,7 +139,8 @@ func (p *pair) colon(i int, closed bool) {
 	if !blank.has(at(line, i)) && !closed && !quote.has(at(line, i)) && !hasPrefixFold(p.name, "x-") {
 		text := readValue(line, i).in(line)
 		isTag := isHex(text) && (len(text) <= 12 || len(text) == 40) && strings.Contains(p.name, "-")
-		if !p.inShell && !isTag && (p.level > ifRandom || isRandomMixed(text)) {
+		isARN := at(line, p.start-1) == ':' && strings.Contains(before(line, p.start), "arn:aws")
+		if !p.inShell && !isTag && !isARN && (p.level > ifRandom || isRandomMixed(text)) {
 			p.mask(p.atMost(unlessName), i, false)
 		}
 		return
@@ -143,6 +154,9 @@ func (p *pair) assigned(i int, spaced bool) {
 	line := upToReach(p.line, i)
 	if spaced {
 		i = skip(line, i, blank)
+		if strings.HasSuffix(strings.TrimRight(before(line, i), " "), "=>") {
+			i = afterDumpedType(line, i)
+		}
 	}
 	rest := strings.TrimRight(line[i:], " \t")
 	switch {
@@ -165,68 +179,5 @@ func (p *pair) assigned(i int, spaced bool) {
 		p.setting(i)
 	case !p.inShell:
 		p.variable(i)
-	}
-}
-
-// variable reads the unquoted value of NAME=value.
-func (p *pair) variable(i int) {
-	line := upToReach(p.line, i)
-	v := value{start: i, end: bareEnd(line, i)}
-	if oneOf(at(line, p.start-1), "?&") {
-		if n := strings.IndexAny(v.in(line), "&#"); n >= 0 {
-			v.end = i + n
-		}
-	}
-	if delimiter := at(line, 1); line[0] == 's' && oneOf(delimiter, "/|#") { // a script for sed
-		if n := strings.IndexByte(v.in(line), delimiter); n >= 0 {
-			v.end = i + n
-		}
-	}
-	text := v.in(line)
-	inCall := lower.count(p.name) > 0 && (at(line, p.start-1) == '(' || oneOf(at(line, v.end), ",)") || strings.ContainsAny(text, "(["))
-	if inCall && (isCode(text) || lower.all(text) && !isPlainPassword(text)) {
-		return
-	}
-	if p.startsLine() && at(line, v.end) == ' ' && letter.all(text) && isWords(line[i:]) {
-		v.end = len(strings.TrimRight(line, " "))
-	}
-	p.maskValue(p.label, v)
-}
-
-// isWords reports whether s could be a passphrase written without quotes.
-func isWords(s string) bool { return (alnum | blank).all(s) && strings.Count(s, " ") >= 2 }
-
-// setting reads the unquoted value of "name: value" or "name = value".
-func (p *pair) setting(i int) {
-	line := upToReach(p.line, i)
-	v := value{start: i, end: bareEnd(line, i)}
-	text, rest := v.in(line), strings.TrimSpace(line[v.end:])
-	l := p.label
-	switch {
-	case isCode(text) || isProse(text):
-		p.fallback(v.end)
-		return
-	case letter.all(text) && isWords(line[i:]) && isPlainPassword(line[i:]) && (strings.Count(line[i:], " ") > 2 || strings.Contains(p.name, "phrase")):
-		v.end = len(strings.TrimRight(line, " "))
-	case oneOf(at(rest, 0), ",;)}") && nameByte.all(text) && digit.count(text) > 0 && !isRandom(text) && classify(text).level > never:
-		return // password: password2,
-	case rest != "" && rest[0] != '#', !p.startsLine() && p.kind != "password":
-		l = l.atMost(unlessName)
-	case p.kind != "password" && lower.all(text) && lower.count(p.name) > 0:
-		l = l.atMost(unlessName)
-	}
-	p.maskValue(l, v)
-}
-
-// fallback reads the literal in `env.KEY || "literal"` or `Secret("literal")`.
-func (p *pair) fallback(i int) {
-	line := upToReach(p.line, p.end)
-	if n := strings.IndexAny(line[p.end:], `"'`); n >= 0 && at(line, p.end+n-1) == '(' {
-		p.mask(p.atMost(ifUnusual), p.end+n, true)
-	}
-	for _, operator := range []string{"|| ", "?? ", "or "} {
-		if j := skip(line, i, blank); j < len(line) && strings.HasPrefix(line[j:], operator) {
-			p.mask(p.atMost(unlessName), j+len(operator), true)
-		}
 	}
 }

@@ -54,6 +54,12 @@ func (f *finder) privateKey(line string) bool {
 	}
 }
 
+// isKeyLine reports whether s is a long line of base64. Keys have runs of zeros
+// and of text, so not every line of one looks random.
+func isKeyLine(s string) bool {
+	return len(s) >= 60 && base64Byte.all(s) && !isPair(s) && !isHex(s) && 4*upper.count(s) > len(s) && oddness(s) >= 30
+}
+
 // inlineKey masks a key that follows its first line without a line break, as in JSON.
 func (f *finder) inlineKey(line string, i int) int {
 	f.memory.pem = atPrivatePEM

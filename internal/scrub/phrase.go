@@ -12,6 +12,14 @@ func (p *pair) phrase(i int) {
 	if !blank.has(at(line, i)) || p.name[0] == '-' || oneOf(at(line, p.start-1), "/$") {
 		return
 	}
+	switch {
+	case p.inExpression():
+		p.label = p.atMost(ifUnusual)
+		p.templateDefault(i)
+		return
+	case p.kind == "pin" && lower.count(p.name) > 0 && !digit.has(at(line, skip(line, i, blank))): // the verb
+		p.label = p.atMost(ifRandom)
+	}
 	next := skip(line, i, blank)
 	for _, bar := range []string{"|", "│", "┃"} {
 		if strings.HasPrefix(line[next:], bar+" ") {
@@ -20,6 +28,9 @@ func (p *pair) phrase(i int) {
 	}
 	if p.inShell && !strings.Contains(before(line, p.start), "'") && !strings.Contains(before(line, p.start), `"`) {
 		return // the rules for arguments read this
+	}
+	if p.memory.table.isAbout(p.line, next) {
+		return
 	}
 	v := readValue(line, next)
 	last := strings.Trim(line[v.end:], " \t|│┃;\"'") == ""
@@ -32,7 +43,7 @@ func (p *pair) phrase(i int) {
 		l.level = unlessName
 	case p.name == "password" && strings.Contains(left, "login ") && words("machine default").within(left): // netrc
 		l = password
-	case last && (p.startsLine() || lower.count(p.name) == 0 || p.kind == "password" || p.label == label{always, "key"}),
+	case last && !p.inMessage && (p.startsLine() || lower.count(p.name) == 0 || p.kind == "password" || p.label == label{always, "key"}),
 		last && p.kind == "credential" && strings.Contains(v.in(line), ":"):
 		l = p.atMost(unlessName)
 	case p.kind != "password":
@@ -49,6 +60,22 @@ func (p *pair) phrase(i int) {
 	}
 }
 
+// inExpression reports whether the name is a field in a template or in a filter
+// for jq, where the words after it are functions.
+func (p *pair) inExpression() bool {
+	left := before(p.line, p.start)
+	open := max(strings.LastIndex(left, "{{"), strings.LastIndex(left, "{%"))
+	return open >= 0 && !strings.Contains(left[open:], "}") || p.name[0] == '.' && strings.HasPrefix(p.line[p.end:], " | ")
+}
+
+// templateDefault reads the literal in `.password | default "literal"`.
+func (p *pair) templateDefault(i int) {
+	const filter = " | default"
+	if strings.HasPrefix(p.line[i:], filter) && i+len(filter) < len(p.line) {
+		p.mask(p.label, i+len(filter)+1, true)
+	}
+}
+
 // sentence looks a few words past a label: "the password for root is hunter2".
 func (p *pair) sentence(i int) {
 	line := upToReach(p.line, i)
@@ -56,7 +83,8 @@ func (p *pair) sentence(i int) {
 	for range 12 {
 		start := skip(line, i, blank)
 		if start == len(line) {
-			if strings.HasSuffix(previous, ":") || strings.HasSuffix(previous, ".") {
+			isGone := words("revoked. deleted. removed. expired.").has(previous)
+			if strings.HasSuffix(previous, ":") || strings.HasSuffix(previous, ".") && !isGone {
 				p.await(p.label)
 			}
 			return
@@ -83,6 +111,12 @@ func (p *pair) sentence(i int) {
 		}
 		if previous = line[start:i]; previous == "is" && describes(line[skipBack(line, start-1, letter):start]) && p.kind != "password" {
 			return
+		}
+		if words("sent mailed emailed").has(previous) && strings.HasPrefix(line[i:], " to ") { // a user comes next
+			p.label = p.atMost(ifRandom)
+		}
+		if strings.HasSuffix(previous, ".") && i < len(line) { // the next sentence may be about anything
+			p.label = p.atMost(ifUnusual)
 		}
 		if digit.all(previous) && len(previous) == 1 && start == p.end+1 { // "password 7 0822455D0A16"
 			previous = "="

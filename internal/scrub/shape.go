@@ -65,6 +65,11 @@ func isHex(s string) bool {
 
 func isUUID(s string) bool { return len(s) == 36 && strings.Count(s, "-") == 4 && isHex(s) }
 
+// isTimestamp reports whether s starts like 2024-03-01T10:00.
+func isTimestamp(s string) bool {
+	return at(s, 4) == '-' && at(s, 7) == '-' && (digit | dash).all(s[:min(len(s), 10)]) && strings.Trim(s, "0123456789-:.+TZ ") == ""
+}
+
 // isUnusual reports whether s looks like a password, and not like a word, a
 // name, a number or a file: "hunter2" does, "web-2" and "v1.2" do not.
 func isUnusual(s string) bool {
@@ -83,7 +88,7 @@ func isUnusual(s string) bool {
 
 var technicalWords = &set{list: `base32 base58 base64 base64url sha224 sha256 sha384 sha512 sha256sum ed25519 curve25519 x25519 rsa2048
 	rsa4096 aes128 aes256 argon2 argon2id pbkdf2 pkcs11 pkcs12 oauth1 oauth2 uint8 int16 int32 int64 uint16 uint32 uint64 float32 float64 python2 python3
-	sqlite3 md5sum chacha20 secp256k1 secp256r1 prime256v1 utf8mb4 latin1 mschapv2`}
+	sqlite3 md5sum chacha20 secp256k1 secp256r1 prime256v1 utf8mb4 latin1 mschapv2 1password auth0 office365 win32 win64 b64enc b64dec b64encode b64decode`}
 
 // isName reports whether s is words joined by punctuation, as in "orders-db-2".
 func isName(s string) bool {
@@ -126,13 +131,19 @@ func isAddress(s string) bool {
 	return last > 0 && (lower | digit | dot | dash).all(host) && lower.all(host[last+1:])
 }
 
-var commonWords = &set{list: `a about above after again all also an and any are as ask at auto available bad be because been before below
-	blank both but by can cannot change check correct could current default denied did do does done each empty enter error exists fail
-	failure false field file for found from has have here how if in incorrect input instead into invalid is it its length login long
-	may mismatch more must name needs never new no not now of off ok on once one only option optional or other our please policy present
+var commonWords = &set{list: `a about above after again all also an and any are argument as ask at auto available bad be because been before below
+	blank both but by can cannot change characters check compat correct could current default denied did do does done each empty enter error exists fail
+	failure false field file files flag for found from has have here how if in inappropriate incorrect input instead into invalid is it its length login long
+	maximum may minimum mismatch more must name needs never new no not now of off ok on once one only option optional options or other our parameter please policy present
 	prompt reset same see set short should since so success successful successfully support than that the their them then there these
 	this those through to too true try unavailable unknown until up use user username valid value via was we weak were what when where
 	which will with without would wrong yes yet you your`}
+
+// imperatives are the verbs that start the subject of a commit or a note.
+var imperatives = &set{list: `accept add adjust allow avoid bump cache clarify clean cleanup convert deprecate disable document drop enable
+	enforce ensure expire expose extract fix handle hash hide ignore implement improve increase introduce keep make merge migrate move
+	prevent read reduce refactor refresh reject remember remove rename replace require restore return revert rework rotate simplify
+	skip split stop store switch tidy tighten update upgrade validate verify warn wip`}
 
 // isProse reports whether word belongs to a sentence or names a secret.
 func isProse(word string) bool {
@@ -140,12 +151,17 @@ func isProse(word string) bool {
 	if !letter.all(word) {
 		return false
 	}
-	for _, ending := range []string{"ed", "ing", "tion", "sion", "lly", "ely", "tly", "ment", "able", "ity", "ance", "ence"} {
+	for _, ending := range proseEndings {
 		if len(word) > len(ending)+3 && strings.HasSuffix(word, ending) {
 			return true
 		}
 	}
 	return commonWords.has(word)
+}
+
+var proseEndings = []string{
+	"ed", "ing", "tion", "tions", "sion", "sions", "lly", "ely", "tly", "ment", "ments", "able", "ible", "ity", "ities",
+	"ance", "ence", "encies", "ient", "alent", "ative", "itive", "atory", "ctures", "arily", "evant",
 }
 
 // isSentence reports whether s is prose and not a passphrase.

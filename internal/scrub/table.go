@@ -1,6 +1,9 @@
 package scrub
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 const maxColumns = 16
 
@@ -8,7 +11,9 @@ const maxColumns = 16
 type table struct {
 	separator byte // ' ' stands for two or more spaces
 	columns   int
+	hasValues bool // a column is called "value"
 	labels    [maxColumns]label
+	about     [maxColumns]bool // the column only describes the secret that its row names
 }
 
 // cells returns the bounds of the first cells of a row, without their padding.
@@ -34,7 +39,29 @@ func cells(line string, separator byte, room []value) []value {
 	return room
 }
 
-// tableHeader notes a line of headings, some of which are labels.
+var aboutHeadings = &set{list: "id uuid digest sha hash checksum fingerprint thumbprint etag commit version revision created updated"}
+
+// isAbout reports whether line[i] is in a column of digests, ids or the like.
+func (t *table) isAbout(line string, i int) bool {
+	if t == nil {
+		return false
+	}
+	var room [maxColumns]value
+	for column, cell := range cells(line[:min(len(line), 2*reach)], t.separator, room[:0]) {
+		if cell.start == i {
+			return t.about[column] && !t.hasValues
+		}
+	}
+	return false
+}
+
+// mayHeadNames reports whether a line with no label may head a table of names.
+func mayHeadNames(line string) bool {
+	start := skip(line, 0, blank|other)
+	return hasPrefixFold(line[start:], "name") && blank.has(at(line, start+len("name")))
+}
+
+// tableHeader notes a line of headings, some of which are labels or describe secrets.
 func (f *finder) tableHeader(line string) {
 	if f.memory.table != nil || len(line) > 2*reach || strings.HasSuffix(line, ",") || strings.ContainsAny(line, ":=({;/") {
 		return
@@ -53,7 +80,7 @@ func (f *finder) tableHeader(line string) {
 	labelled := false
 	for i, cell := range cells(line, t.separator, room[:0]) {
 		heading := cell.in(line)
-		if heading != "" && (!(letter | underscore | dash | blank).all(heading) || strings.Count(heading, " ") > 3) {
+		if heading != "" && !technicalWords.hasFold(heading) && (!(letter | underscore | dash | blank).all(heading) || strings.Count(heading, " ") > 3) {
 			return
 		}
 		if l := classify(strings.ToLower(heading)); l.level > ifRandom || l.kind == "key" {
@@ -62,6 +89,10 @@ func (f *finder) tableHeader(line string) {
 				t.labels[i].level = ifRandom
 			}
 		}
+		var room [8]string
+		t.about[i] = t.labels[i].level == never && slices.ContainsFunc(nameParts(heading, room[:0]), aboutHeadings.has)
+		t.hasValues = t.hasValues || strings.EqualFold(heading, "value")
+		labelled = labelled || t.about[i] && mayHeadNames(line)
 		t.columns++
 	}
 	if labelled {
@@ -85,23 +116,5 @@ func (f *finder) tableRow(line string) {
 		if text := cell.in(line); t.labels[i].accepts(text) && !isCode(text) {
 			f.add(line, cell.start, cell.end, t.labels[i].kind)
 		}
-	}
-}
-
-// records reads the files that give a password a place but no label.
-func (f *finder) records(line string) {
-	if strings.HasPrefix(line, "user ") && strings.Count(line, " ") == 2 { // a script for ftp
-		if start := strings.LastIndexByte(line, ' ') + 1; password.atMost(unlessName).accepts(line[start:]) {
-			f.add(line, start, len(line), password.kind)
-		}
-	}
-	if len(line) > reach || !visible.all(line) || strings.Count(line, ":") != 4 {
-		return
-	}
-	// host:port:database:user:password, as in .pgpass
-	fields := strings.Split(line, ":")
-	port, last := fields[1], fields[4]
-	if (port == "*" || digit.all(port) && len(port) >= 4) && letter.count(fields[3]) > 0 && !isHex(fields[3]) && password.accepts(last) {
-		f.add(line, len(line)-len(last), len(line), password.kind)
 	}
 }

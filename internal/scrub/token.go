@@ -30,6 +30,10 @@ func (f *finder) unlabelledTokens(line string, tokens []int) {
 			if !describes(name[skipBack(name, len(name), nameByte):]) || strings.HasPrefix(run, "sk") {
 				f.add(line, start, end, token.kind)
 			}
+		case (at(line, start-1) == ':' || at(line, start-2) == ':') && isVendorHeader(before(line, start)):
+			if end = skip(line, start, tokenByte|base64Byte); end-start >= 24 && isLoneToken(line[start:end]) {
+				f.add(line, start, end, token.kind)
+			}
 		case at(line, end) == '.' && oneOf(run[0], "MNO") && len(run) >= 23 && len(run) <= 28: // Discord's three parts
 			if middle := skip(line, end+1, tokenByte); middle == end+7 && at(line, middle) == '.' {
 				if last := skip(line, middle+1, tokenByte); last-middle > 27 && isRandom(line[start:last]) {

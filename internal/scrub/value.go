@@ -78,6 +78,21 @@ func startsPair(line string, i int) bool {
 	return end > i && oneOf(at(line, end), "=:[") || end == i && (i >= len(line) || quote.has(line[i]) || line[i] == '\\')
 }
 
+// afterDumpedType skips the type that PHP prints before a string: string(6) "...".
+func afterDumpedType(line string, i int) int {
+	if !strings.HasPrefix(line[i:], "string") {
+		return i
+	}
+	end := i + len("string")
+	if at(line, end) == '(' {
+		end = skip(line, end+1, digit) + 1
+	}
+	if at(line, end) != ' ' || !oneOf(at(line, end+1), `"'`) {
+		return i
+	}
+	return end + 1
+}
+
 // readValue reads the quoted or unquoted value at i.
 func readValue(line string, i int) value {
 	if v, ok := quotedValue(line, i); ok {
@@ -113,6 +128,7 @@ func (p *pair) mask(l label, i int, onlyQuoted bool) bool {
 		}
 		isVariable := lower.count(p.name) == 0 && at(line, p.end) == '='
 		if isBetweenStrings(text) || !isVariable && isSentence(text) && !isPlainPassword(text) ||
+			!isVariable && (captions.hasFold(text) || text == "Mot de passe") ||
 			strings.EqualFold(text, p.name) || isName(text) && classify(text).level > ifRandom && !strings.Contains(text, "-") {
 			return false
 		}
