@@ -63,13 +63,13 @@ func TestEnablingSemanticDownloads(t *testing.T) {
 		wantSaid(home, 1, "is not installed; run: nacre config enable semantic", "search --mode semantic remove unused data")
 	}
 	// The pages came, so descriptions are searched by keyword.
-	wantMatches(home, "--mode hybrid remove unused data", "meaning docker system prune")
+	wantMatches(home, "--mode hybrid remove unused data", "meaning docker system tidy")
 
 	fault.Store("")
 	wantSaid(home, 0, "downloading the model from "+hub+"/sentence-transformers/all-MiniLM-L6-v2", "config enable semantic")
 	home.Run("maintain")
 	home.Read("hf/hub/models--sentence-transformers--all-MiniLM-L6-v2/snapshots/" + strings.Repeat("c", 40) + "/vocab.txt")
-	wantMatches(home, "--mode semantic --limit 1 remove unused data", "meaning docker system prune")
+	wantMatches(home, "--mode semantic --limit 1 remove unused data", "meaning docker system tidy")
 
 	fault.Store("portal")
 	home.Env = append(home.Env, "HF_HUB_OFFLINE=1")

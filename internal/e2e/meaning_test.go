@@ -16,8 +16,8 @@ import (
 func homeWithCommands(t *testing.T, more ...string) *testkit.Home {
 	t.Parallel()
 	home := testkit.NewHome(t)
-	runs := []testkit.Object{{"command": "lsblk -a", "exit": 1}, {"command": "lsblk", "exit": 0}}
-	for _, command := range append([]string{"docker system prune", "git status", "cat block.devices"}, more...) {
+	runs := []testkit.Object{{"command": "lsdev -a", "exit": 1}, {"command": "lsdev", "exit": 0}}
+	for _, command := range append([]string{"docker system tidy", "git status", "cat block.devices"}, more...) {
 		runs = append(runs, testkit.Object{"command": command})
 	}
 	home.ImportRuns(runs...)
@@ -66,15 +66,15 @@ func TestRankingByMeaning(t *testing.T) {
 	wantMatches(home, "--mode hybrid block devices", "exact cat block.devices")
 	tinymodel.Enable(home)
 
-	wantMatches(home, "--limit 2 block devices", "exact cat block.devices", "meaning lsblk")
-	wantMatches(home, "--limit 1 --cursor 1 block devices", "meaning lsblk")
+	wantMatches(home, "--limit 2 block devices", "exact cat block.devices", "meaning lsdev")
+	wantMatches(home, "--limit 1 --cursor 1 block devices", "meaning lsdev")
 	wantMatches(home, "--mode keyword block devices", "exact cat block.devices")
-	wantMatches(home, "--mode semantic --limit 1 remove unused data", "meaning docker system prune")
+	wantMatches(home, "--mode semantic --limit 1 remove unused data", "meaning docker system tidy")
 	wantMatches(home, "--mode hybrid --limit 1 git status", "exact git status")
-	wantMatches(home, "--mode hybrid --limit 1 --failed list block devices", "meaning lsblk -a")
-	wantMatches(home, "--mode hybrid list block devices !lsblk", "meaning cat block.devices")
-	wantMatches(home, "--limit 1 dokcer sytem", "meaning docker system prune")
-	wantMatches(home, "dckrprn", "fuzzy docker system prune")
+	wantMatches(home, "--mode hybrid --limit 1 --failed list block devices", "meaning lsdev -a")
+	wantMatches(home, "--mode hybrid list block devices !lsdev", "meaning cat block.devices")
+	wantMatches(home, "--limit 1 dokcer ssytem", "meaning docker system tidy")
+	wantMatches(home, "dckrtdy", "fuzzy docker system tidy")
 	wantMatches(home, "--mode semantic zqxjkvwq wvvbnt")
 	wantMatches(home, "--mode hybrid purple elephant")
 	wantVectors(home, 5)
@@ -97,7 +97,7 @@ func TestVectorsAreResumedAndShared(t *testing.T) {
 	home.Check(err)
 	home.Check(os.Truncate(path, int64(len(whole)/4)))
 	wantSaid(home, 0, "vectors remain to be made for", "search --mode hybrid remove unused data")
-	wantMatches(home, "--mode hybrid --limit 1 remove unused data", "meaning docker system prune")
+	wantMatches(home, "--mode hybrid --limit 1 remove unused data", "meaning docker system tidy")
 	home.Run("maintain")
 	if again, _ := os.ReadFile(path); !slices.Equal(again, whole) {
 		t.Error("the vectors differ from those made in one go")
@@ -137,7 +137,7 @@ func TestRemovedCommandsLeaveNoVectorOrKeyword(t *testing.T) {
 			if left := append(home.FilesHolding(newest), home.FilesHolding("wombat")...); len(left) > 0 {
 				t.Errorf("still in %q", left)
 			}
-			wantMatches(home, "--mode semantic --limit 1 remove unused data", "meaning docker system prune")
+			wantMatches(home, "--mode semantic --limit 1 remove unused data", "meaning docker system tidy")
 		})
 	}
 }
@@ -158,14 +158,14 @@ func TestMeaningOutlivesItsFiles(t *testing.T) {
 			t.Errorf("with %s damaged: %+v", path, result)
 		}
 		home.Run("maintain")
-		wantMatches(home, "--mode semantic --limit 1 remove unused data", "meaning docker system prune")
+		wantMatches(home, "--mode semantic --limit 1 remove unused data", "meaning docker system tidy")
 	}
 
 	// A new store uses the old one's text ids.
 	home.Check(os.RemoveAll(home.Path(".local/share/nacre")))
 	home.ImportRuns(testkit.Object{"command": "make"}, testkit.Object{"command": "git status"}, testkit.Object{"command": "play"})
 	wantMatches(home, "--mode semantic remove unused data")
-	if left := home.FilesHolding("prune"); slices.ContainsFunc(left, func(path string) bool { return strings.Contains(path, "meaning"+string(filepath.Separator)) }) {
+	if left := home.FilesHolding("tidy"); slices.ContainsFunc(left, func(path string) bool { return strings.Contains(path, "meaning"+string(filepath.Separator)) }) {
 		t.Errorf("the old store's words are still in %q", left)
 	}
 }
@@ -174,13 +174,13 @@ func TestAFullPageOfLiteralMatchesNeedsNoFile(t *testing.T) {
 	home := homeWithCommands(t)
 	tinymodel.Enable(home)
 	home.Check(os.RemoveAll(home.Path(".cache/nacre")))
-	if hits := matches(home, "--limit", "2", "lsblk"); len(hits) != 2 {
+	if hits := matches(home, "--limit", "2", "lsdev"); len(hits) != 2 {
 		t.Errorf("got %q", hits)
 	}
 	if made, _ := filepath.Glob(home.Path(".cache/nacre/[mt]*")); len(made) > 0 {
 		t.Errorf("the search made %q", made)
 	}
-	wantMatches(home, "--limit 1 remove unused data", "meaning docker system prune")
+	wantMatches(home, "--limit 1 remove unused data", "meaning docker system tidy")
 }
 
 func TestVectorsFromAServer(t *testing.T) {
@@ -190,11 +190,11 @@ func TestVectorsFromAServer(t *testing.T) {
 	tinymodel.Enable(home)
 	home.ImportRuns(testkit.Object{"command": "make"})
 	asked := len(server.Requests())
-	wantMatches(home, "remove unused data", "meaning docker system prune")
+	wantMatches(home, "remove unused data", "meaning docker system tidy")
 	if len(server.Requests()) != asked {
 		t.Error("mode auto called the server")
 	}
-	wantMatches(home, "--mode semantic --limit 1 Remove unused data "+token, "meaning docker system prune")
+	wantMatches(home, "--mode semantic --limit 1 Remove unused data "+token, "meaning docker system tidy")
 	sent := fmt.Sprint(server.Requests())
 	if strings.Contains(sent, token) || !strings.Contains(sent, "search_query: Remove") || !strings.Contains(sent, "search_document: git status") {
 		t.Errorf("want task prefixes and no secret in %s", sent)
@@ -203,5 +203,5 @@ func TestVectorsFromAServer(t *testing.T) {
 	home.Run("config", "set", "llm.base_url", server.URL+"/nowhere")
 	wantSaid(home, 1, "search by meaning is unavailable", "search --mode semantic remove unused data")
 	wantSaid(home, 0, "these are keyword matches, because", "search --mode hybrid remove unused data")
-	wantMatches(home, "--mode hybrid remove unused data", "meaning docker system prune")
+	wantMatches(home, "--mode hybrid remove unused data", "meaning docker system tidy")
 }

@@ -100,7 +100,7 @@ func (in *Ingester) SearchMeaning(ctx context.Context, request meaning.Request) 
 	ix := in.Meaning()
 	search := func() error {
 		return in.Store.Read(func(tx *store.Tx) (err error) {
-			result, err = ix.Search(ctx, tx, meaning.Embedder{Scrubber: in.Scrubber}, request)
+			result, err = ix.Search(ctx, tx, in.Shown(tx), meaning.Embedder{Scrubber: in.Scrubber}, request)
 			return err
 		})
 	}

@@ -10,7 +10,7 @@ import (
 )
 
 func TestAKeyRanksByMeaning(t *testing.T) {
-	home := newHome(t, testkit.Object{"command": "lsblk"}, testkit.Object{"command": "make"})
+	home := newHome(t, testkit.Object{"command": "lsdev"}, testkit.Object{"command": "make"})
 	w := openWindow(home)
 	w.press("block devices", "M-m")
 	w.wantScreen("search by meaning is off.*by meaning")
@@ -18,5 +18,5 @@ func TestAKeyRanksByMeaning(t *testing.T) {
 	tinymodel.Enable(home)
 	w = openWindow(home)
 	w.press("block devices", "M-m")
-	w.wantScreen("lsblk.*global by meaning")
+	w.wantScreen("lsdev.*global by meaning")
 }

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"iter"
 	"os"
+	"slices"
 
 	"nacre/internal/store"
 )
@@ -21,8 +22,8 @@ type Task struct {
 // slots yields every slot in use, newest first.
 func (ix *Index) slots() iter.Seq[Task] {
 	return func(yield func(Task) bool) {
-		for i := len(ix.recent) - 1; i >= 0; i-- {
-			if d := &ix.recent[i]; !yield(Task{d.slot, store.TextID(d.id), d.key}) {
+		for _, d := range slices.Backward(ix.recent) {
+			if !yield(Task{d.slot, store.TextID(d.id), d.key}) {
 				return
 			}
 		}

@@ -13,8 +13,8 @@ import (
 // gives unrelated texts, plus its BM25 score as a share of what the query's words could earn.
 const (
 	keywordPoints = 0.5
-	// Floor is the least score of a command that has to do with the query.
-	Floor = 0.25
+	// A query is about history if some command reaches onTopic. Then those that reach floor match it.
+	onTopic, floor = 0.29, 0.2
 	// standIn turns keywords into the cosine that they would likely go with, for a command that has no vector yet.
 	standIn = 1.5
 )
@@ -25,7 +25,7 @@ type Request struct {
 	Vectors, Keywords bool
 }
 
-// Match is a command that scores at least Floor.
+// Match is a command that has to do with the query.
 type Match struct {
 	Command  store.TextID
 	Checksum uint32
@@ -48,8 +48,8 @@ type scores struct {
 
 func cleared(array []float32, size int) []float32 { return append(array[:0], make([]float32, size)...) }
 
-// Search scores every command.
-func (ix *Index) Search(ctx context.Context, tx *store.Tx, with Embedder, request Request) (result Result, err error) {
+// Search scores every command. Shown gives one as today's rules scrub it.
+func (ix *Index) Search(ctx context.Context, tx *store.Tx, shown func(store.TextID) string, with Embedder, request Request) (result Result, err error) {
 	err = guarded(func() error {
 		if err := ix.refresh(tx); err != nil {
 			return err
@@ -58,7 +58,7 @@ func (ix *Index) Search(ctx context.Context, tx *store.Tx, with Embedder, reques
 			request.Text = with.Scrubber.Output(with.Scrubber.Command(request.Text).String()).String()
 		}
 		q := ix.read(request.Text)
-		// A server's vocabulary is unknown, which leaves nonsense to the floor.
+		// A server's vocabulary is unknown, which leaves nonsense to the scores.
 		nonsense := q.isNonsense() && (!ix.UsesServer() || q.words == 0)
 		var query []float32
 		result.Poorer = ix.MissingPages()
@@ -76,6 +76,10 @@ func (ix *Index) Search(ctx context.Context, tx *store.Tx, with Embedder, reques
 			ix.scoreKeywords(q.terms)
 		}
 		ix.collect(&result, query != nil)
+		// A command that new rules mask must not confirm a guess by letting others through.
+		if !slices.ContainsFunc(result.Matches, func(m Match) bool { return m.Score >= onTopic && Checksum(shown(m.Command)) == m.Checksum }) {
+			result.Matches = nil
+		}
 		return nil
 	})
 	return result, err
@@ -120,7 +124,7 @@ func (ix *Index) collect(result *Result, withVectors bool) {
 		if cosine == noVector || !withVectors {
 			cosine = standIn * keywords
 		}
-		if score := cosine + keywordPoints*keywords; score >= Floor {
+		if score := cosine + keywordPoints*keywords; score >= floor {
 			result.Matches = append(result.Matches, Match{store.TextID(e.id), e.checksum, score})
 		}
 	}

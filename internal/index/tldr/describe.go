@@ -7,7 +7,7 @@ import (
 	"nacre/internal/cmdline"
 )
 
-// Step is what the pages say of one program in a command.
+// Step is what is known of one program in a command.
 type Step struct {
 	Purposes []string // from idioms.txt
 	Summary  string
@@ -16,10 +16,12 @@ type Step struct {
 
 const mostSteps = 4
 
-// Describe gives a step for each program of a command that has a page.
+// Describe gives a step for each program of a command that has a page or an idiom.
 func (p *Pages) Describe(command string) (steps []Step) {
 	add := func(args []string) {
-		step := Step{Purposes: purposes(args)}
+		step := Step{Purposes: slices.DeleteFunc(purposes(args), func(purpose string) bool {
+			return slices.ContainsFunc(steps, func(s Step) bool { return slices.Contains(s.Purposes, purpose) })
+		})}
 		if pg, rest := p.find(args); pg != nil && !slices.ContainsFunc(steps, func(s Step) bool { return s.Summary == pg.summary }) {
 			step.Summary, step.Captions = pg.summary, pg.captions(rest)
 		}

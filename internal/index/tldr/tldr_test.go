@@ -48,13 +48,13 @@ func TestDescribe(t *testing.T) {
 			"sudo A=1 box -H far sys df":      "System, Usage",
 			"/usr/bin/bx prune --all":         "System, Prune all",
 			"npx box@latest other":            "Boxes",
-			"tar -xvf a.tgz | wc -l; wc -l":   "Archives, Extract, Counts, Lines",
+			"tar -xvf a.tgz | wc -l; wc -l":   "Archives, Extract, Count lines or rows, Counts, Lines",
 			"tar czf a.tgz .":                 "Archives, Create",
 			"find . -exec wc -L {} +":         "Counts, Longest",
 			"wc -w notes":                     "Counts, Everything",
 			"loop; unknown":                   "",
 			"git reset --hard origin/main":    "Make the branch the same as the remote, dropping local work",
-			"rsync --dry-run a b":             "Preview what would happen, without changing anything",
+			"other --dry-run a b":             "Preview what would happen, without changing anything",
 			"python3 -m pytest --durations=5": "Find the slowest tests",
 		} {
 			var got []string

@@ -19,13 +19,17 @@ import (
 
 // The model's sizes.
 const (
-	Width, Inner, Heads, Layers, Positions = 128, 64, 4, 2, 128
+	Width     = 128
+	Inner     = 64
+	Heads     = 4
+	Layers    = 2
+	Positions = 128
 )
 
 // Vocabulary spells any other word by the letter. Its last words are those that nacre calibrates a model with.
 func Vocabulary() []string {
-	pieces := strings.Fields(`[PAD] [UNK] [CLS] [SEP] list block devices show all docker remove unused data prune system manage
-		storage lsblk git status make cafe 日 本 ##ing play purple elephant
+	pieces := strings.Fields(`[PAD] [UNK] [CLS] [SEP] list block devices show all docker remove unused data tidy system manage
+		storage lsdev git status make cafe 日 本 ##ing play purple elephant
 		rotate log files weekly bees pollinate apple trees spring she sang two songs wedding interest rates fell sharply last quarter`)
 	for char := '!'; char <= '~'; char++ {
 		pieces = append(pieces, string(char), "##"+string(char))
@@ -102,11 +106,11 @@ func Zip(files map[string]string) string {
 	return out.String()
 }
 
-// Pages is an archive that describes lsblk and docker system.
+// Pages is an archive that describes lsdev and docker system.
 func Pages() string {
 	return Zip(map[string]string{
-		"linux/lsblk.md":          "# lsblk\n\n> List block devices.\n\n- Show all storage devices:\n\n`lsblk {{[-a|--all]}}`\n",
-		"common/docker-system.md": "# docker system\n\n> Manage data.\n\n- Remove unused data:\n\n`docker system prune`\n",
+		"linux/lsdev.md":          "# lsdev\n\n> List block devices.\n\n- Show all storage devices:\n\n`lsdev {{[-a|--all]}}`\n",
+		"common/docker-system.md": "# docker system\n\n> Manage data.\n\n- Remove unused data:\n\n`docker system tidy`\n",
 	})
 }
 
@@ -122,6 +126,6 @@ func Write(home *testkit.Home, folder string, files map[string]string) string {
 func Enable(home *testkit.Home) {
 	home.Run("config", "set", "semantic.model", Write(home, "model", Quiet(1)))
 	home.Run("config", "set", "semantic.tldr", home.Write("tldr.zip", Pages()))
-	home.Run("config", "enable", "semantic")
+	home.Run("config", "set", "semantic.enabled", "true") // config enable would leave a maintainer running beside the test
 	home.Run("maintain")
 }
