@@ -26,7 +26,8 @@ type document struct {
 // Only the start of a long command is read. It says what the command is for, and time grows with length.
 const (
 	longestRead     = 2000
-	longestEmbedded = 240
+	longestEmbedded = 160
+	longestAbout    = 200
 )
 
 const captionsEmbedded = 2
@@ -46,8 +47,9 @@ func describe(pages *tldr.Pages, stems stemmer, id store.TextID, command string)
 		}
 	}
 	d.brief = strings.Join(append(slices.Clip(purposes), visible.Cut(withoutIDs(command), longestEmbedded)), ": ")
-	if d.full = d.brief; len(about) > 0 {
-		d.full += " # " + strings.Join(about, ". ")
+	d.full = d.brief
+	for i, separator := 0, " # "; i < len(about) && (i == 0 || len(d.full)-len(d.brief)+len(about[i]) <= longestAbout); i, separator = i+1, ". " {
+		d.full += separator + about[i]
 	}
 	d.key = digest(d.full)
 	for word := range wordsOf(strings.Join(slices.Concat([]string{command}, purposes, about, further), " ")) {

@@ -46,13 +46,13 @@ func (ix *Index) embed(ctx context.Context, with Embedder, task llm.Task, texts 
 }
 
 // embedCommands mixes into the vector of each described command that of the command alone, whose
-// own names and options a long description drowns. The share was tuned for small models, so a server is spared it.
+// names and options a description drowns if they are few. The share was tuned for small models, so a server is spared it.
 func (ix *Index) embedCommands(ctx context.Context, with Embedder, commands []string) ([][]float32, error) {
-	const briefShare = 0.6
+	const briefShare, longestDrowned = 0.6, 100
 	texts, briefOf := make([]string, len(commands)), map[int]int{}
 	for i, command := range commands {
 		d := describe(ix.pages, stemmer{}, 0, command)
-		if texts[i] = d.full; d.brief != d.full && !ix.UsesServer() {
+		if texts[i] = d.full; d.brief != d.full && len(d.brief) <= longestDrowned && !ix.UsesServer() {
 			briefOf[i], texts = len(texts), append(texts, d.brief)
 		}
 	}

@@ -38,7 +38,7 @@ type entry struct{ id, checksum, slot uint32 }
 
 const (
 	// wordsFormat changes whenever the layout, the terms or the descriptions do, idioms included.
-	wordsFormat   = "words-3-"
+	wordsFormat   = "words-4-"
 	weightBits    = 8
 	mostDocuments = 1 << (32 - weightBits)
 )
