@@ -8,6 +8,7 @@ import (
 	"io"
 	"log"
 	"os/exec"
+	"slices"
 	"strings"
 	"time"
 
@@ -77,23 +78,20 @@ func (ty *typist) timeFlood(turn int) (time.Duration, error) {
 	}
 	defer terminal.Close()
 	time.Sleep(3 * pause)
-	word := fmt.Sprint(lastWord, turn)
+	word := fmt.Sprint("turn", turn)
 	start := time.Now()
-	_, err = terminal.Run(fmt.Sprintf("cat flood; echo %s''%d", lastWord, turn))
+	_, err = terminal.Run("cat flood; echo " + word)
 	took := time.Since(start)
 	if err != nil || ty.name == bare {
 		return took, err
 	}
+	// The last word is only in the output, and the answer shows the command that printed it.
 	return took, errors.Join(eventually(func() error {
-		if found, err := ty.findInOutput(word); err != nil || !strings.Contains(found, word) {
+		if found, err := ty.run(append(slices.Clip(ty.findOutput), lastWord)...); err != nil || !strings.Contains(found, word) {
 			return cmp.Or(err, errors.New("the end of the output was not kept"))
 		}
 		return nil
 	}), ty.finishWork())
-}
-
-func (ty *typist) findInOutput(word string) (string, error) {
-	return ty.run(append(ty.findOutput[:len(ty.findOutput):len(ty.findOutput)], word)...)
 }
 
 // measureRecorder measures what only nacre does, or what only its recorder is asked to bear.

@@ -36,6 +36,7 @@ type queue struct {
 	mutex  sync.Mutex
 	events []event
 	bytes  int
+	total  int // of output, since the start
 	closed bool
 	ready  chan struct{}
 }
@@ -59,10 +60,17 @@ func (q *queue) put(e event) {
 		e.output, e.at = bytes.Clone(e.output), time.Now()
 		q.events = append(q.events, e)
 	}
+	q.total += len(e.output)
 	if q.bytes += len(e.output); q.bytes > mostQueued {
 		q.dropMiddle()
 	}
 	q.wake()
+}
+
+func (q *queue) received() int {
+	q.mutex.Lock()
+	defer q.mutex.Unlock()
+	return q.total
 }
 
 func (q *queue) wake() {

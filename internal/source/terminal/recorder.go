@@ -29,8 +29,9 @@ const (
 	// New output is published after firstDelay, and then every interval.
 	firstDelay = 25 * time.Millisecond
 	interval   = 100 * time.Millisecond
-	// nap lets the shell draw its prompt first, and a flood arrive in blocks.
-	nap = 2 * time.Millisecond
+	// nap lets the shell draw its prompt first. A flood is given longer, up to longestNap.
+	nap        = 5 * time.Millisecond
+	longestNap = 600 * time.Millisecond
 	// After rest without output, memory goes back to the system.
 	rest = time.Second
 )
@@ -140,13 +141,28 @@ func (r *recorder) work() {
 		}
 		select {
 		case <-r.queue.ready:
-			time.Sleep(nap)
+			r.standBack()
 		case <-timer.C:
 			if due.IsZero() {
 				shrink()
 				<-r.queue.ready
+				r.standBack()
 			}
 		}
+	}
+}
+
+// standBack leaves the processor to the shell, or to a flood on its way to the screen.
+// That may overflow the queue, but only with a middle that would not be kept anyway.
+func (r *recorder) standBack() {
+	mayOverflow := r.rules != nil && r.rules.Output.RunBytes() <= mostQueued/3
+	for began, before := time.Now(), r.queue.received(); ; {
+		time.Sleep(nap)
+		now := r.queue.received()
+		if !mayOverflow || now-before < blockSize/4 || time.Since(began) > longestNap {
+			return
+		}
+		before = now
 	}
 }
 
