@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"os"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -47,5 +48,8 @@ func (a *app) setPaused(paused bool, done, unchanged string) error {
 		done = unchanged
 	}
 	say("%s", done)
+	if paused && os.Getenv("NACRE_SESSION") == "" {
+		say("another open shell with no hook and no times in its history may still save what you type there now")
+	}
 	return nil
 }

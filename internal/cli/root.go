@@ -99,6 +99,10 @@ func (a *app) rootCommand() *cobra.Command {
 	}
 	root.PersistentFlags().StringVar(&rootDir, "root", "", "keep settings, data and cache in `DIR` (also NACRE_ROOT)")
 	root.AddCommand(a.commands()...)
+	root.InitDefaultCompletionCmd()
+	if completion, _, err := root.Find([]string{"completion"}); err == nil {
+		completion.RunE = showHelp // so that an unknown shell is wrong usage
+	}
 	return root
 }
 
@@ -108,11 +112,13 @@ func group(use, short string, children ...*cobra.Command) *cobra.Command {
 		Use:   use,
 		Short: short,
 		Args:  cobra.NoArgs,
-		RunE:  func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
+		RunE:  showHelp,
 	}
 	cmd.AddCommand(children...)
 	return cmd
 }
+
+func showHelp(cmd *cobra.Command, _ []string) error { return cmd.Help() }
 
 // say tells the user something that is not a result.
 func say(format string, args ...any) {

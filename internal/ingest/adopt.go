@@ -31,20 +31,20 @@ func (j *job) adopt(tx *store.Tx, p *plan, own []store.Seen) {
 			continue
 		}
 		theirs := slices.DeleteFunc(tx.Sequence(source, -1), func(seen store.Seen) bool {
-			shell := j.file.Format.Shell
-			otherShell := shell != "" && seen.Shell != 0 && seen.Shell != tx.FindText(store.NameRole, shell)
-			return used[seen.Row] || otherShell || !source.Kind.Has(timeline.Sequences) && seen.Start.Known
+			return used[seen.Row] || !source.Kind.Has(timeline.Sequences) && seen.Start.Known
 		})
 		if !source.Kind.Has(timeline.Sequences) {
 			slices.SortFunc(theirs, func(a, b store.Seen) int { return cmp.Compare(a.At, b.At) })
 		}
 		if len(theirs) > 0 {
-			j.adoptFrom(theirs, p, used)
+			shell := j.file.Format.Shell
+			otherShell := shell != "" && theirs[0].Shell != 0 && theirs[0].Shell != tx.FindText(store.NameRole, shell)
+			j.adoptFrom(theirs, p, used, otherShell)
 		}
 	}
 }
 
-func (j *job) adoptFrom(theirs []store.Seen, p *plan, used map[int64]bool) {
+func (j *job) adoptFrom(theirs []store.Seen, p *plan, used map[int64]bool, otherShell bool) {
 	var waiting []int
 	var ours []item
 	for i, step := range p.steps {
@@ -53,7 +53,10 @@ func (j *job) adoptFrom(theirs []store.Seen, p *plan, used map[int64]bool) {
 		}
 	}
 	pairs := align(seenItems(theirs), ours)
-	enough := min(5, len(theirs), len(ours))
+	enough := 5
+	if !otherShell { // a whole file counts, however short
+		enough = min(enough, len(theirs), len(ours))
+	}
 	for from := 0; from < len(pairs); {
 		to := from + 1
 		for to < len(pairs) && pairs[from] >= 0 && pairs[to] == pairs[to-1]+1 {

@@ -18,7 +18,7 @@ import (
 //
 // Dated entries pair on time and text. Between those pairs, the rest pair on
 // their order (order.go). What is then left over may be an old entry that the
-// shell has split or joined. Each step takes time in proportion to the input.
+// shell has split or joined, or that a person has moved. Each step takes time in proportion to the input.
 
 // item is an entry of either side.
 type item struct {
@@ -43,6 +43,7 @@ func align(old, now []item) []int32 {
 	a := alignByTime(old, now)
 	a.eachGap(a.pairByOrder)
 	a.eachGap(a.coverRegrouped)
+	a.pairMoved()
 	return a.pairs
 }
 
@@ -163,7 +164,7 @@ func (a *alignment) coverRegrouped(g gap) {
 		}
 	}
 	// Away from the end of the file, what stands where a tombstone stood is taken for it.
-	inForgotten := g.to < len(a.now) && a.old[g.old[len(g.old)-1]].text == "" && (g.from > 0 || g.to < firstBatch)
+	inForgotten := g.to < len(a.now) && (g.from > 0 && len(forgottenAt) > 0 || a.old[g.old[len(g.old)-1]].text == "" && g.to < firstBatch)
 	for n := g.from; n < g.to; n++ {
 		now := a.now[n]
 		if now.stamp.Known {
@@ -179,6 +180,41 @@ func (a *alignment) coverRegrouped(g gap) {
 			for _, line := range parts {
 				lines[line]--
 			}
+		}
+	}
+}
+
+// pairMoved pairs undated entries with old ones in any order, where they cannot be
+// new work: before the last pair, or when the whole file is old entries, sorted say.
+func (a *alignment) pairMoved() {
+	left := map[item][]int32{}
+	for o, old := range a.old {
+		if !a.taken[o] && old.text == "" {
+			left[item{shape: old.shape}] = append(left[item{shape: old.shape}], int32(o))
+		} else if !a.taken[o] {
+			left[item{text: old.text}] = append(left[item{text: old.text}], int32(o))
+		}
+	}
+	moved, paired, unknown, lastPair := map[int]int32{}, 0, 0, -1
+	for n, now := range a.now {
+		if a.pairs[n] != isNew {
+			paired, lastPair = paired+1, n
+			continue
+		}
+		key := item{text: now.text}
+		if len(left[key]) == 0 {
+			key = item{shape: now.shape}
+		}
+		if places := left[key]; len(places) > 0 && !now.stamp.Known {
+			moved[n], left[key] = places[len(places)-1], places[:len(places)-1]
+		} else {
+			unknown++
+		}
+	}
+	rearranged := len(moved) >= max(paired, convincing/2) && unknown <= len(a.now)/50
+	for n, o := range moved {
+		if n < lastPair || rearranged {
+			a.pairs[n], a.taken[o] = o, true
 		}
 	}
 }

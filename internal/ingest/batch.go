@@ -116,7 +116,7 @@ func (j *job) lastSightings(p *plan, todo []int, most int) []store.Sighting {
 		sighting := store.Sighting{
 			Key: step.key, Row: step.row, At: step.at, Command: command.text, Shape: command.shape,
 			Outcome: entry.Outcome, Agent: entry.Agent, Details: j.cleaner.details(entry.Extra),
-			Hidden: j.hides(entry),
+			Hidden: step.hidden || j.hides(entry),
 		}
 		if p.Kind == timeline.Export {
 			sighting.ID = timeline.ID(entry.Key)

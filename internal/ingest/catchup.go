@@ -107,7 +107,7 @@ func (in *Ingester) Followed() ([]store.File, error) {
 			file := store.File{Path: found.Path, Format: found.Format}
 			if i := slices.IndexFunc(known, func(other store.File) bool { return other.Path == found.Path }); i >= 0 {
 				if file = known[i]; !file.Follow {
-					file.Stamp = "" // so that it is saved as followed
+					file.Stamp, file.Format = "", found.Format // so that it is saved as followed
 				}
 				known = slices.Delete(known, i, i+1)
 			}

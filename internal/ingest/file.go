@@ -71,6 +71,9 @@ func (j *job) run(file store.File) error {
 	} else if j.file.Database && time.Since(written).Abs() < 20*time.Millisecond {
 		stamp = "" // a second write within the clock's tick would change neither its size nor its time
 	}
+	if saved.Follow && saved.Format != "" && file.Format != "" && file.Format != saved.Format && !file.Follow {
+		return nil // one import in another format does not change how the file is followed
+	}
 	position, _ := json.Marshal(j.cursor) // plain numbers
 	now := store.File{Format: j.report.Format, Follow: file.Follow || saved.Follow, Stamp: stamp, Cursor: string(position)}
 	return j.write(func(tx *store.Tx) { tx.SaveFile(j.name, now, problem) })
@@ -117,7 +120,7 @@ func (j *job) readText(from, to int64) (*histfile.History, error) {
 	if err != nil {
 		return nil, fileError{err}
 	}
-	return history, nil
+	return history, j.joinLines(history)
 }
 
 func (j *job) readDatabase() error {

@@ -360,6 +360,67 @@ func TestTheHookIsNotDoubledByTheFile(t *testing.T) {
 	}
 }
 
+func TestAnUndatedBashFileSplitsCommandsIntoLines(t *testing.T) {
+	w, now, password := newWorld(t), time.Now(), "Pw"+testkit.FakeToken()[4:14]
+	secret, kept, hidden := "sudo -S true <<EOF\n"+password+"\nEOF", "git commit -m \"a\n\n  b # it's\"", "cat <<-'E' > diary\n  dear diary\n\tE"
+	w.hook(now.Add(-9*time.Hour), "bash", kept, false)
+	w.hook(now.Add(-6*time.Hour), "bash", hidden, true)
+	w.hook(now.Add(-3*time.Hour), "bash", "ls   -l ", false)
+	w.Write(".bash_history", strings.Join([]string{kept, hidden, "", "ls -l", secret, "", "echo 'two\nlines'", ""}, "\n"))
+	for range 2 {
+		w.expect(kept, "ls   -l ", w.Scrubber.Command(secret).String(), "echo 'two", "lines'")
+		w.load(".bash_history", "")
+	}
+	if held := append(w.FilesHolding(password), w.FilesHolding("diary")...); held != nil {
+		t.Errorf("found in %v", held)
+	}
+}
+
+func TestRearrangingAFileBringsNothingBack(t *testing.T) {
+	var lines []string
+	for i := range 12 {
+		lines = append(lines, fmt.Sprintf("cmd%d x\n", i))
+	}
+	for name, files := range map[string][][2]string{
+		"copied for another shell": {{".zsh_history", strings.Join(lines, "")}},
+		"restored after a clobber": {{".bash_history", "new\n"}, {".bash_history", "new\n" + strings.Join(lines, "")}},
+		"sorted":                   {{".bash_history", strings.Join(slices.Sorted(slices.Values(lines)), "")}},
+		"reversed":                 {{".bash_history", strings.Join(append(slices.Clone(lines[6:]), lines[:6]...), "")}},
+	} {
+		w := newWorld(t)
+		w.Write(".bash_history", strings.Join(lines, ""))
+		w.runs()
+		w.forget("cmd5 x")
+		for _, file := range files {
+			w.Write(file[0], file[1])
+			w.runs()
+		}
+		if runs := w.runs(); len(runs) != 10+len(files) || w.FilesHolding("cmd5") != nil {
+			t.Errorf("%s: %d runs: %v", name, len(runs), runs)
+		}
+	}
+}
+
+func TestOneImportInTheWrongFormatChangesNothing(t *testing.T) {
+	w := newWorld(t)
+	for i := range 2 {
+		w.Append(".bash_history", fmt.Sprintln("run", i))
+		w.load(".bash_history", "fish")
+		w.Append(".bash_history", "ls\n")
+		w.expect([]string{"run 0", "ls", "run 1", "ls"}[:2+2*i]...)
+	}
+}
+
+func TestAPauseShowsInAFileWithoutTimes(t *testing.T) {
+	w := newWorld(t)
+	for _, paused := range []bool{true, false} {
+		_, err := w.Policy.SetPaused(w.Dirs, paused, time.Unix(epoch, 0))
+		w.Check(err)
+	}
+	w.Write(".bash_history", "a\nnacre pause\nprivate\nnacre resume\nb\n")
+	w.expect("a", "nacre pause", "b")
+}
+
 func TestAHiddenRunThatTheFileShowedFirstIsErased(t *testing.T) {
 	w := newWorld(t)
 	w.Write(".zsh_history", testkit.ZshLine(epoch, "cat diary"))
@@ -420,6 +481,8 @@ func TestChangedRulesCauseNoDuplicates(t *testing.T) {
 		w.Write(".config/nacre/config.toml", "")
 		w.Check(w.Reload())
 		w.load(".zsh_history", "")
+		w.Write("copy", file)
+		w.load("copy", "zsh")
 		w.expect("a", masked, "b")
 	}
 }

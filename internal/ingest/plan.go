@@ -1,6 +1,7 @@
 package ingest
 
 import (
+	"strings"
 	"time"
 
 	"nacre/internal/source/histfile"
@@ -19,6 +20,7 @@ type step struct {
 	old     int32 // the sighting that the entry already has, or isNew or isCovered
 	key, at int64
 	row     int64 // for a new entry, a run that it is known to be
+	hidden  bool
 }
 
 const (
@@ -32,6 +34,32 @@ func newPlan(part histfile.Part, written time.Time) *plan {
 		p.steps[i] = step{old: isNew, key: entry.Key}
 	}
 	return p
+}
+
+// dropRewriteTimes takes a time from new entries if the shell gave it to old ones too, by rewriting its file.
+func (p *plan) dropRewriteTimes(old []store.Seen) {
+	invented := map[timeline.Optional]bool{}
+	for i, step := range p.steps {
+		if start := p.Entries[i].Start; step.old >= 0 && start.Known && start != old[step.old].Stamp {
+			invented[start] = true
+		}
+	}
+	for i, step := range p.steps {
+		if step.old == isNew && invented[p.Entries[i].Start] {
+			p.Entries[i].Outcome = timeline.Outcome{}
+		}
+	}
+}
+
+// hidePaused goes by the commands themselves in a file that has no times to go by.
+func (p *plan) hidePaused() {
+	paused := false
+	for i, entry := range p.Entries {
+		ours := func(command string) bool { return strings.Contains(entry.Command, "nacre "+command) }
+		paused = paused && p.steps[i].old == isNew && !entry.Start.Known
+		p.steps[i].hidden = paused
+		paused = (paused || ours("pause")) && !ours("resume") && entry.Command != "exit"
+	}
 }
 
 // place puts each entry on the timeline, keeping the file's order among entries

@@ -54,7 +54,8 @@ func (j *job) readTail() (done bool, err error) {
 	if j.cursor.End == 0 {
 		return false, nil
 	}
-	if j.cursor.Count > 0 && j.file.Size >= j.cursor.End {
+	// A file that has more than doubled may be a backup put back.
+	if j.cursor.Count > 0 && j.file.Size >= j.cursor.End && j.file.Size <= 2*j.cursor.End {
 		if done, err = j.readFrom(j.cursor.Check, j.cursor.Count, j.pairInPlace); done || err != nil {
 			return done, err
 		}
@@ -144,6 +145,7 @@ func (j *job) addSequence(part histfile.Part, end int64) error {
 			}
 		}
 		fresh -= j.report.Hidden + j.report.Known
+		p.dropRewriteTimes(old)
 	}
 	// Only a file that is new to us can be another file's history under a new name.
 	isNewcomer := !j.readBefore || fresh >= firstBatch
@@ -161,10 +163,16 @@ func (j *job) addSequence(part histfile.Part, end int64) error {
 func (j *job) addPaired(p *plan, old []store.Seen, end int64) error {
 	p.place(old)
 	p.number(old)
+	if j.Policy.HasPaused() {
+		p.hidePaused()
+	}
 	if err := j.carryOut(p); err != nil {
 		return err
 	}
 	count := min(checkedEntries, len(p.steps))
+	for p.Entries[len(p.steps)-count].Continues && count < len(p.steps) { // reading must not start inside a command
+		count++
+	}
 	j.cursor.textCursor = textCursor{Check: p.Entries[len(p.steps)-count].Offset, Count: count, Last: p.Entries[len(p.steps)-1].Offset, End: end}
 	// A file caught in the middle of a rewrite ends before the store does.
 	expected := len(old)

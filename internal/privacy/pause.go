@@ -46,6 +46,9 @@ func (p *Policy) PausedSince() (time.Time, bool) {
 	return time.Time{}, false
 }
 
+// HasPaused reports whether recording ever has been.
+func (p *Policy) HasPaused() bool { return len(p.pauses) > 0 }
+
 func (p *Policy) pausedAt(start timeline.Optional) bool {
 	// A history file rounds down to the second, so such a time may stand for any moment of it.
 	latest := start.Value

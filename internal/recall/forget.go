@@ -60,6 +60,9 @@ func (m *Memory) Select(selection Selection) (doomed Doomed, notes []string, err
 			}
 			return v.doom(ofRuns, v.sieve(criteria), wanted, alsoRows), nil
 		})
+		if doomed.Runs == 0 {
+			v.notes = append(v.notes, v.sieve(criteria).blindSpots()...)
+		}
 		return err
 	})
 	return doomed, notes, err

@@ -163,5 +163,8 @@ func (s *sieve) unknownAuthor() []string {
 			agents = append(agents, context.Author)
 		}
 	}
-	return []string{fmt.Sprintf("no run has that author; author is user, agent, or an agent on record: %.400q", agents)}
+	if agents == nil {
+		return []string{"no run has that author; no agent's commands are on record, and to add them, run: nacre config enable threads"}
+	}
+	return []string{fmt.Sprintf("no run has that author; author is user, agent, or one of %.100q", agents)}
 }

@@ -144,7 +144,11 @@ func (tx *Tx) merge(r Record, kind timeline.Kind, s *Sighting) Record {
 		r.Duration = timeline.Optional{} // zsh's zero, for a command that is in fact still running
 	}
 	if wins && s.Command.String() != "" {
-		r.Command, r.Shape, r.Agent = tx.intern(CommandRole, s.Command), s.Shape, s.Agent
+		// What a rule once masked stays masked, though the rule be gone.
+		if mask, _ := scrub.FindMask(tx.Text(r.Command)); mask < 0 {
+			r.Command = tx.intern(CommandRole, s.Command)
+		}
+		r.Shape, r.Agent = s.Shape, s.Agent
 	}
 	if s.Start.Known && (!r.Start.Known || wins && s.Start != r.Start) {
 		r.Start, r.At, r.NotAfter = s.Start, s.At, timeline.Optional{}

@@ -56,3 +56,12 @@ func (s *Store) Erase() error {
 
 // SetErased notes that the bytes of so many removals have left every file.
 func (tx *Tx) SetErased(removals int64) { tx.state.Erased = max(tx.state.Erased, removals) }
+
+// ForgottenShapes gives the shape of every tombstone.
+func (tx *Tx) ForgottenShapes() map[timeline.Shape]bool {
+	shapes := map[timeline.Shape]bool{}
+	for row := range tx.db.Query("SELECT shape FROM runs WHERE command IS NULL") {
+		shapes[timeline.Shape(row.Int(0))] = true
+	}
+	return shapes
+}

@@ -168,9 +168,24 @@ func (m *matcher) byCount(sightings []*Sighting, otherSide string) {
 			byShape[s.Shape] = append(byShape[s.Shape], s)
 		}
 	}
-	if len(byShape) > 0 {
-		for r := range m.records(query, m.source.ID, TextID(0)) {
-			byShape[r.Shape] = m.pairNext(byShape[r.Shape], &r)
+	if len(byShape) == 0 {
+		return
+	}
+	m.pairResembling(byShape, otherSide)
+	for r := range m.records(query, m.source.ID, TextID(0)) {
+		byShape[r.Shape] = m.pairNext(byShape[r.Shape], &r)
+	}
+}
+
+// pairResembling finds, among the latest recorded runs, those whose text the shell tidied before saving it.
+func (m *matcher) pairResembling(byShape map[timeline.Shape][]*Sighting, otherSide string) {
+	const latest, mostTries = 500, 64
+	for r := range m.records("WHERE row > ?2 AND kinds & ?3 AND +command IS NOT NULL"+notSeenBySource+" AND "+otherSide,
+		m.source.ID, m.state.LastRow-latest, int64(timeline.Recorders)) {
+		waiting := byShape[r.Shape]
+		i := slices.IndexFunc(waiting[:min(len(waiting), mostTries)], func(s *Sighting) bool { return Resembles(m.Text(r.Command), s.Command.String()) })
+		if i >= 0 && len(m.pairNext(waiting[i:i+1], &r)) == 0 {
+			byShape[r.Shape] = slices.Delete(waiting, i, i+1)
 		}
 	}
 }

@@ -3,6 +3,7 @@ package store
 import (
 	"hash/crc32"
 	"iter"
+	"slices"
 	"strings"
 
 	"nacre/internal/scrub"
@@ -135,10 +136,11 @@ func (tx *Tx) dropUnusedCommand(id TextID) {
 	}
 }
 
-// Resembles reports whether two texts could be one command, masked by different
-// rules: they agree up to the first gap in either, and from the last one on.
+// Resembles reports whether two texts could be one command. Shells tidy its white
+// space, and different rules mask it differently: then the two agree up to the
+// first gap in either, and from the last one on.
 func Resembles(a, b string) bool {
-	if a == b {
+	if a == b || len(a) != len(b) && slices.Equal(strings.Fields(a), strings.Fields(b)) {
 		return true
 	}
 	headA, tailA, gapA := aroundGaps(a)

@@ -24,7 +24,8 @@ func parseBash(source *lines, history *History) {
 	multiline := bashStamp(source.first).Known
 	var entry Entry
 	var parts []string
-	inKey := false
+	var commandEnd int64 // of the lines that were typed as one command
+	hidden := false      // that command was led by a space
 	flush := func() {
 		for len(parts) > 1 && strings.TrimSpace(parts[len(parts)-1]) == "" {
 			parts = parts[:len(parts)-1]
@@ -33,18 +34,16 @@ func parseBash(source *lines, history *History) {
 			entry.Command = strings.Trim(strings.Join(parts, "\n"), "\n")
 			history.typed("bash", entry)
 		}
-		entry, parts, inKey = Entry{}, nil, false
+		entry, parts = Entry{}, nil
 	}
 	for end := source.base; ; end = source.base + int64(source.pos) {
 		line, offset, whole, ok := source.next()
-		// A pasted private key stays one entry, so that the scrubber sees its lines together.
-		inKey = inKey && len(parts) < 200 && isKeyLine(line)
 		stamp := bashStamp(line)
-		if !ok || stamp.Known || parts != nil && (offset != end || !multiline && !inKey) {
+		if !ok || stamp.Known || parts != nil && (offset != end || !multiline) {
 			flush()
 		}
 		if !ok {
-			return
+			break
 		}
 		if parts == nil && !entry.Start.Known {
 			entry.Offset = offset
@@ -53,19 +52,18 @@ func parseBash(source *lines, history *History) {
 			entry.Start = stamp
 			continue
 		}
-		parts = append(parts, line)
-		if strings.Contains(line, "PRIVATE KEY") {
-			inKey = strings.Contains(line, "-----BEGIN") && !strings.Contains(line, "-----END")
+		if !multiline {
+			if entry.Continues = offset < commandEnd; !entry.Continues {
+				entry.Whole, commandEnd = wholeCommand(line, *source)
+				hidden = strings.HasPrefix(line, " ")
+			} else if hidden {
+				continue
+			}
 		}
+		parts = append(parts, line)
 		if !whole {
 			flush()
 		}
 	}
-}
-
-// isKeyLine is true of the body, the headers and the last line of a PEM block.
-func isKeyLine(line string) bool {
-	line = strings.TrimSpace(line)
-	base64 := len(line)%2 == 0 && (len(line) >= 4 || line == "") && !strings.Contains(line, " ")
-	return base64 || strings.HasPrefix(line, "-----END") || strings.HasPrefix(line, "Proc-Type:") || strings.HasPrefix(line, "DEK-Info:")
+	history.dropReplays()
 }

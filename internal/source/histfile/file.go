@@ -2,6 +2,7 @@ package histfile
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -83,7 +84,9 @@ func (f *File) identify(name string) (err error) {
 	case f.Database && name == "":
 		name, err = databaseFormat(f.Path)
 	case !f.Database:
-		if err = checkText(f.head); name == "" {
+		// Read as another format, a file with times would give every entry again, header and all.
+		err, name = checkText(f.head), cmp.Or(datedFormat(f.head), name)
+		if name == "" {
 			name = textFormat(f.Path, f.head)
 		}
 	}
@@ -103,6 +106,21 @@ func (f *File) identify(name string) (err error) {
 	return nil
 }
 
+// datedFormat names the shell whose own header begins the file, if one does.
+func datedFormat(head string) string {
+	first := newLines(head, "", 0).first
+	if _, outcome, ok := cutZshHeader(first); ok && outcome.Start.Known {
+		return "zsh"
+	}
+	if strings.HasPrefix(first, "- cmd: ") {
+		return "fish"
+	}
+	if bashStamp(first).Known {
+		return "bash"
+	}
+	return ""
+}
+
 // textFormat goes by what only one format would hold, then by the file's name.
 func textFormat(path, head string) string {
 	name := strings.ToLower(filepath.Base(path))
@@ -110,9 +128,7 @@ func textFormat(path, head string) string {
 	switch {
 	case matches(`^\s*\[?\s*\{\s*"`) || strings.HasSuffix(name, ".jsonl"):
 		return "jsonl"
-	case matches(`^\x00*- cmd: `):
-		return "fish"
-	case matches(`^\x00*#\d{9,11}\r?\n`) || strings.Contains(name, "bash"):
+	case strings.Contains(name, "bash"):
 		return "bash"
 	case matches(`(?m)^: *\d*:\d+;`) || strings.Contains(name, "zsh") || name == ".zhistory" || name == ".histfile":
 		return "zsh"

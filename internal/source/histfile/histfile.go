@@ -70,6 +70,9 @@ type Entry struct {
 	Key    int64 // the source's own key; none in a sequence
 	At     int64 // its place on the timeline in microseconds, if the source gives more than Start
 	Offset int64 // where it begins in a text file
+	// Continues marks what the shell reads back as an entry, but was typed as a later line of the one before.
+	Continues bool
+	Whole     string // on the first line of such a command, all of it
 }
 
 // Extra is what only some sources know.
@@ -131,7 +134,7 @@ func (h *History) add(kind timeline.Kind, entry Entry, extra Extra) {
 		h.skip("longer than 4 MB", 0)
 		return
 	}
-	entry.Command = timeline.ValidText(entry.Command)
+	entry.Command, entry.Whole = timeline.ValidText(entry.Command), timeline.ValidText(entry.Whole)
 	const year2200 = 7_258_118_400_000
 	if entry.Start.Value <= 0 || entry.Start.Value > year2200 {
 		entry.Start = timeline.Optional{}

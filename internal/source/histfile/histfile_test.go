@@ -51,6 +51,9 @@ var textCases = []struct {
 	{"crash in a continuation", "zsh", ": " + t1 + ":0;a\\\n\x00\x00: " + t2 + ":0;b", []string{`a\@1`, "b@2"}},
 	{"saved twice by a subshell", "zsh", strings.Repeat(": "+t1+":0;a\n: "+t2+":0;(exit 3)\n", 2), []string{"a@1", "(exit 3)@2"}},
 	{"plain", "bash", "ls\n#42 issue\n\nls\n hidden\na\\\nb\n", []string{"ls", "#42 issue", "ls", `a\`, "b"}},
+	{"saved twice by history -w", "bash", "a\nb\nhistory -w\nb\nhistory -w\nexit\n", []string{"a", "b", "history -w", "exit"}},
+	{"hidden here-document", "bash", " cat <<E\nbody\nE\necho don't\nls\n", []string{"echo don't", "ls"}},
+	{"really zsh", "bash", ": " + t1 + ":0;a\nb\n", []string{"a@1", "b"}},
 	{"stamped", "bash", "#" + t1 + "\ncat <<E\n\n#!x\nE\n\n#" + t1 + "\n#" + t2 + "\nls\n", []string{"cat <<E\n\n#!x\nE@1", "ls@2"}},
 	{"trimmed", "bash", "a\n#" + t1 + "\nb\nc\n", []string{"a", "b@1", "c"}},
 	{"crash", "bash", "#" + t1 + "\na\n\x00\x00b\n#" + t2 + "\nc\x00d", []string{"a@1", "b", "c@2", "d"}},
@@ -84,14 +87,6 @@ func TestTextFormats(t *testing.T) {
 				t.Errorf("%s, %s, %s:\n got %q\nwant %q", c.format, c.name, way, got, c.want)
 			}
 		}
-	}
-}
-
-func TestAPastedKeyStaysOneBashEntry(t *testing.T) {
-	key := "-----BEGIN " + "PRIVATE KEY-----\n" + strings.Repeat(strings.Repeat("Ab3", 20)+"\n", 3) + "-----END " + "PRIVATE KEY-----"
-	history, _ := Read(write(t, "h", "cat <<E\n"+key+"\nE\ngrep -e '-----BEGIN RSA PRIVATE KEY' x\ngit status\n"), "bash")
-	if got := summary(history); len(got) != 5 || got[1] != key {
-		t.Errorf("got %q", got)
 	}
 }
 

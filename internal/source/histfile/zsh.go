@@ -3,7 +3,6 @@ package histfile
 import (
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -39,13 +38,9 @@ func parseZsh(source *lines, history *History) {
 			text = text[:len(text)-1]
 		}
 		entry.Command = unmetafy(text)
-		history.NeedsWhole = history.NeedsWhole || exitsSubshell(text)
 		history.typed("zsh", entry)
 	}
-	if history.NeedsWhole && history.entries > 0 {
-		history.Parts[0].Entries = dropReplays(history.Parts[0].Entries)
-		history.entries = len(history.Parts[0].Entries)
-	}
+	history.dropReplays()
 }
 
 // cutZshHeader takes apart ": START:ELAPSED;COMMAND". A converted file leaves START empty.
@@ -76,39 +71,4 @@ func unmetafy(text string) string {
 		return text
 	}
 	return string(plain)
-}
-
-func exitsSubshell(command string) bool {
-	_, inside, found := strings.Cut(command, "(")
-	return found && strings.Contains(inside, "exit")
-}
-
-// dropReplays removes the second copy of a session that zsh saved twice: once
-// from a subshell that called exit, and again from the shell itself.
-func dropReplays(entries []Entry) []Entry {
-	same := func(a, b Entry) bool { return a.Start == b.Start && a.Command == b.Command }
-	type identity struct {
-		start   timeline.Optional
-		command string
-	}
-	earlier := map[identity]int{}
-	replayed := make([]bool, len(entries))
-	for i, entry := range entries {
-		if !entry.Start.Known || !exitsSubshell(entry.Command) {
-			continue
-		}
-		if first, found := earlier[identity{entry.Start, entry.Command}]; found {
-			length := 1
-			for length <= first && length < i-first && same(entries[first-length], entries[i-length]) {
-				length++
-			}
-			// One entry alone may really have run twice in a second.
-			for back := 0; length > 1 && back < length; back++ {
-				replayed[i-back] = true
-			}
-		}
-		earlier[identity{entry.Start, entry.Command}] = i
-	}
-	i := -1
-	return slices.DeleteFunc(entries, func(Entry) bool { i++; return replayed[i] })
 }
