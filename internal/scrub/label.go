@@ -98,6 +98,9 @@ func classify(name string) label {
 	var room [8]string
 	parts := nameParts(name, room[:0])
 	shouted := lower.count(name) == 0
+	if isOfPublicKey(parts) {
+		return label{}
+	}
 	limit := always
 	for i, word := range slices.Backward(parts) {
 		qualifier := ""
@@ -125,6 +128,12 @@ func classify(name string) label {
 	return label{}
 }
 
+// isOfPublicKey reports whether a name is about one: --pinnedpubkey, PublicKeyToken.
+func isOfPublicKey(parts []string) bool {
+	parts = parts[max(len(parts)-3, 0):]
+	return len(parts) > 0 && strings.HasSuffix(parts[len(parts)-1], "pubkey") || slices.Equal(parts, []string{"public", "key", "token"})
+}
+
 // isSwitch reports whether a name starts with a verb: --no-password, --export-secret-key.
 func isSwitch(first string, l label) bool {
 	return words("no ask skip disable").has(first) || l.kind == "key" && words("export import delete list edit").has(first)
@@ -139,7 +148,7 @@ var nouns = []struct {
 	{"passphrase", label{always, "password"}}, {"passcode", label{always, "password"}},
 	{"pass", label{always, "password"}}, {"pwd", label{always, "password"}},
 	{"psw", label{always, "password"}}, {"pw", label{always, "password"}}, {"psk", label{always, "password"}},
-	{"secret", label{always, "secret"}}, {"token", label{always, "token"}}, {"key", label{ifRandom, "key"}},
+	{"authtok", label{always, "password"}}, {"secret", label{always, "secret"}}, {"token", label{always, "token"}}, {"key", label{ifRandom, "key"}},
 	{"auth", label{ifUnusual, "credential"}}, {"authorization", label{ifUnusual, "credential"}},
 	{"credential", label{ifUnusual, "credential"}}, {"credentials", label{ifUnusual, "credential"}},
 	{"cookie", label{ifUnusual, "cookie"}}, {"sessionid", label{ifRandom, "session"}}, {"sessid", label{ifRandom, "session"}},
@@ -204,6 +213,7 @@ func qualify(l label, noun, qualifier string, shouted bool) label {
 		}
 	case noun == "secret" && !shouted && !words("client app api jwt consumer shared webhook signing admin").has(qualifier):
 		return l.atMost(unlessName) // often the name of a secret
+	case noun == "key" && qualifier == "routing": // a queue's is a name, and a pager's is a secret
 	case noun == "key" && plainKeyQualifiers.has(qualifier):
 		return label{}
 	case noun == "key" && secretKeyQualifiers.has(qualifier):

@@ -48,10 +48,13 @@ __nacre_accept() {
 }
 
 __nacre_preexec() {
+  local line=${1:-$3}
+  # HIST_REDUCE_BLANKS takes the space that hides a line off before we get it here.
+  [[ ${__nacre_line[*]-} == ' '* && $line != ' '* ]] && line=" $line"
   __nacre_line=()
-  __nacre_start start "${1:-$3}"
+  __nacre_start start "$line"
   builtin emulate -L zsh
-  [[ -z $__nacre_token ]] || __nacre_mark_start "${1:-$3}" "$3"
+  [[ -z $__nacre_token ]] || __nacre_mark_start "$line" "$3"
   # The rc file may have assigned to the list after we joined it.
   ((${precmd_functions[(Ie)__nacre_precmd]})) || add-zsh-hook precmd __nacre_precmd
 }

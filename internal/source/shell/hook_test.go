@@ -353,3 +353,15 @@ func TestKeysAreBoundOnceAtTheFirstPrompt(t *testing.T) {
 		}
 	})
 }
+
+func TestAShellThatTidiesItsLinesNeitherDoublesNorRevealsThem(t *testing.T) {
+	each(t, func(t *testing.T, u *user) {
+		u.writeRC("", u.pick("", "unsetopt hist_ignore_space; setopt hist_reduce_blanks\n", ""))
+		s := u.open()
+		u.typeLines(s, " true hush", "true   tidy ", "false")
+		testkit.Eventually(t, "the last run to end", func() bool { return len(u.JSON("search", "--json", "--failed")) > 0 })
+		if got := u.Commands("export"); len(got) != 2 || u.FilesHolding("hush") != nil {
+			t.Errorf("got %q", got)
+		}
+	}, "zsh", "fish")
+}
