@@ -20,7 +20,7 @@ func main() {
 		return
 	}
 	if len(os.Args) > 1 && os.Args[1] == "terminal" {
-		status, err := terminal.Main(os.Args[2:])
+		status, err := terminal.Main(os.Args[2:], shell.File)
 		if err != nil {
 			fmt.Fprintln(os.Stderr, "nacre:", err)
 			status = 1

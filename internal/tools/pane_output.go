@@ -56,11 +56,12 @@ func (r *PaneRead) Waits() time.Duration {
 // Run reads the pane.
 func (r *PaneRead) Run(ctx context.Context, env *Env) (string, error) {
 	lines, room := int(r.lines.Or(timeline.Some(paneLines)).Value), Budget
-	if lines < 1 {
+	switch {
+	case lines < 1:
 		return "", errors.New("lines must be 1 or more")
-	} else if r.timeout.Value < 0 {
+	case r.timeout.Value < 0:
 		return "", fmt.Errorf("timeout must be from 0 to %d seconds", longestWait)
-	} else if lines > paneLines {
+	case lines > paneLines:
 		room = MaxResult
 	}
 	r.Timeout = r.Waits()

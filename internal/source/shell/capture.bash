@@ -40,7 +40,7 @@ __nacre_attach() {
   if [[ ${FUNCNAME[depth - 1]} == source && ${BASH_LINENO[depth - 1]} == 0 ]]; then when=starting; fi
   answer=$("$__nacre_bin" terminal attach "$__nacre_root" "$$" "$when" 2>|/dev/null) || return 0
   case $answer in
-    'mark '*) __nacre_token=${answer#* } ;;
+    'mark '* | 'file '*) __nacre_token=${answer#* } ;;
     'wrap '*) NACRE_START=${answer#* } exec "$__nacre_bin" terminal wrap "$__nacre_root" ;;
   esac
 }

@@ -31,7 +31,7 @@ function __nacre_attach
     # Under "nacre init fish | source", our own input is the pipe.
     set -l answer (command $__nacre_bin terminal attach $__nacre_root $fish_pid $when <&2 2>/dev/null | builtin string split ' ')
     switch "$answer[1]"
-        case mark
+        case mark file
             set -g __nacre_token $answer[2]
         case wrap
             set -lx NACRE_START $answer[2]

@@ -7,12 +7,27 @@ __nacre_mark() {
   builtin print -rn -- $'\e]7717;'"$__nacre_token;${(pj:\x1f:)fields}"$'\a' >|/dev/tty
 } 2>|/dev/null
 
+# Sets the caller's $settings.
+__nacre_list_settings() {
+  local name
+  for name in ${=__nacre_settings}; do settings+=("$name=${(P)name-}"); done
+}
+
+# Is __nacre_send with no fork. It fails unless the text will arrive unchanged, at the right store.
+__nacre_mark_event() {
+  local -a settings fields=("$PWD" "${HISTFILE-}" '')
+  [[ $1 == end ]] || fields[3]=$text
+  [[ $__nacre_store == "$HOME:${XDG_CONFIG_HOME-}:${XDG_DATA_HOME-}:${NACRE_ROOT-}" && $1 != hide ]] || return 1
+  [[ ${#fields[3]} -lt 4096 && "$fields" != *[$'\0'-$'\t'$'\v'-$'\x1f']* ]] || return 1
+  __nacre_list_settings
+  __nacre_mark record zsh "$1" "$2" "${3-}" "${fields[@]}" "${settings[@]}"
+}
+
 # Takes the line as typed, and with its aliases expanded.
 __nacre_mark_start() {
   ((__nacre_running)) || { __nacre_mark hide; return 0; }
-  local name
   local -a settings
-  for name in ${=__nacre_settings}; do settings+=("$name=${(P)name-}"); done
+  __nacre_list_settings
   __nacre_mark start "$$" "$PWD" "$1" "$2" "${settings[@]}"
   # zsh draws its sign for an unfinished line before any hook runs, so a mark goes in the sign.
   __nacre_stop_mark=$'%{\e]7717;'"$__nacre_token;stop"$'\a%}' __nacre_had_sign=${+PROMPT_EOL_MARK}
@@ -34,6 +49,7 @@ __nacre_attach() {
   [[ $ZSH_EVAL_CONTEXT == file* ]] && when=starting
   answer=$("$__nacre_bin" terminal attach "$__nacre_root" "$$" "$when" 2>|/dev/null) || return 0
   case $answer in
+    ('file '*) __nacre_token=${answer#* } __nacre_store=$HOME:${XDG_CONFIG_HOME-}:${XDG_DATA_HOME-}:${NACRE_ROOT-} ;;
     ('mark '*) __nacre_token=${answer#* } ;;
     ('wrap '*) NACRE_START=${answer#* } exec "$__nacre_bin" terminal wrap "$__nacre_root" ;;
   esac

@@ -6,6 +6,7 @@
 # the signals, and its "read" is a pause that lets the shell have the processor first.
 # No comment may go inside $(...), which zsh reads again with the user's options.
 __nacre_send() {
+  [[ $__nacre_store ]] && __nacre_mark_event "$@" && return 0
   builtin true "$(
     [[ $__nacre_token ]] || builtin export NACRE_SHELL=$$
     builtin setopt posix_traps
@@ -80,7 +81,7 @@ __nacre_precmd() {
   builtin emulate -L zsh
   # An array is never exported, so this one shows that this very shell has the hook.
   [[ -o interactive ]] && ((!${+__nacre_line})) || return 0
-  builtin typeset -g __nacre_token=
+  builtin typeset -g __nacre_token= __nacre_store=
   [[ -z $__nacre_settings ]] || __nacre_attach
   builtin typeset -ga __nacre_line
   builtin typeset -gi __nacre_runs=0 __nacre_running=0 __nacre_prompted=0 __nacre_had_histfile=0

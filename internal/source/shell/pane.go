@@ -5,6 +5,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"strconv"
+	"strings"
 	"time"
 
 	"nacre/internal/config"
@@ -29,6 +30,14 @@ func notePane(dirs config.Dirs, m message) error {
 		report.Run, report.Command = m.run, rules.Scrubber.Command(m.command)
 	}
 	return terminal.NoteShell(dirs, rules, report)
+}
+
+// File is [Record] for a recorder that was sent the message in a mark.
+func File(args []string, input string, sent time.Time) {
+	m, err := readMessage(args, strings.NewReader(input), sent)
+	if dirs, dirsErr := config.FindDirs(m.root); err == nil && dirsErr == nil {
+		_ = record(dirs, m) // it notes a failure for doctor
+	}
 }
 
 // Run runs one command, records it as a hook would have, and gives its exit status.

@@ -33,15 +33,16 @@ const (
 
 // Main is "nacre terminal", which only the hooks call. Its arguments are one of
 //
-//	attach ROOT PID starting|late   print "mark TOKEN", "wrap START" or nothing
+//	attach ROOT PID starting|late   print "mark TOKEN", "wrap START" or nothing;
+//	                                "file TOKEN" if the recorder also takes record marks
 //	wrap ROOT                       take the shell's place, and start it again inside
 //	pipe ROOT TOKEN TTY PID         record what tmux pipes in
-func Main(args []string) (status int, err error) {
+func Main(args []string, file Filer) (status int, err error) {
 	args = append(args, "", "", "", "", "")
 	dirs, err := config.FindDirs(args[1])
 	switch {
 	case args[0] == "wrap":
-		return wrap(dirs, err)
+		return wrap(dirs, err, file)
 	case err != nil:
 		return 0, err
 	case args[0] == "attach":
@@ -65,9 +66,14 @@ func attach(dirs config.Dirs, pid int, starting bool) string {
 	}
 	panes, _ := capture.Panes(dirs, Alive) // without them, there is no recorder to join
 	for _, pane := range panes {
-		if pane.Held && isDevice(0, pane.TTY) {
-			return "mark " + pane.Token
+		if !pane.Held || !isDevice(0, pane.TTY) {
+			continue
 		}
+		// Only a wrapper is sure to live as long as its shell.
+		if pane.Pid == pid && os.Getenv(wrapperVariable) == strconv.Itoa(shell.Parent) {
+			return "file " + pane.Token
+		}
+		return "mark " + pane.Token
 	}
 	start := process.StartOf(pid)
 	if user != os.Geteuid() || len(start.Args) == 0 || !privacy.IsShell(append([]string{"sh"}, start.Args[1:]...)) {
@@ -125,7 +131,7 @@ func decodeStart(text string) (start process.Start, err error) {
 }
 
 // wrap has replaced the shell, so whatever goes wrong, it must leave the user one.
-func wrap(dirs config.Dirs, dirsErr error) (int, error) {
+func wrap(dirs config.Dirs, dirsErr error, file Filer) (int, error) {
 	start, err := decodeStart(os.Getenv(startVariable))
 	if err = errors.Join(err, os.Unsetenv(startVariable)); err != nil {
 		return 0, err
@@ -136,14 +142,14 @@ func wrap(dirs config.Dirs, dirsErr error) (int, error) {
 	start.Env = slices.DeleteFunc(start.Env, func(variable string) bool { return strings.HasPrefix(variable, wrapperVariable+"=") })
 	start.Env = append(start.Env, fmt.Sprint(wrapperVariable, "=", os.Getpid()))
 	if dirsErr == nil {
-		if status, err := recordShell(dirs, start); err == nil {
+		if status, err := recordShell(dirs, start, file); err == nil {
 			return status, nil
 		}
 	}
 	return 0, errors.Join(unix.Dup2(1, 0), syscall.Exec(start.Program, start.Args, start.Env))
 }
 
-func recordShell(dirs config.Dirs, start process.Start) (int, error) {
+func recordShell(dirs config.Dirs, start process.Start, file Filer) (int, error) {
 	t, err := openInner()
 	if err != nil {
 		return 0, err
@@ -157,7 +163,7 @@ func recordShell(dirs config.Dirs, start process.Start) (int, error) {
 		return 0, err
 	}
 	dir, _ := os.Getwd()
-	r.look = t.look
+	r.look, r.courier = t.look, startCourier(dirs.Root, file)
 	r.begin(cmd.Process.Pid, Words(start.Args), dir)
 	// An interactive shell ignores every polite signal but a hang-up.
 	return t.serve(cmd, r, func(os.Signal) os.Signal { return syscall.SIGHUP }), nil

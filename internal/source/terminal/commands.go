@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"math/rand/v2"
 	"os"
+	"runtime/debug"
 	"slices"
 	"time"
 
@@ -92,6 +93,7 @@ func (r *recorder) start(id timeline.ID, shell int, dir, command, expanded strin
 		return
 	}
 	limit := r.rules.Output.RunBytes()
+	debug.SetMemoryLimit(int64(mostQueued + 3*limit + 4<<20))
 	if r.run.writer, err = capture.Create(r.dirs, id, limit, r.run.entry.Withheld); err == nil && r.run.entry.Withheld == "" {
 		r.size, _ = r.look()
 		r.run.text, r.private = newTranscript(r.run.writer, r.rules.Scrubber, limit, r.size), false

@@ -19,6 +19,8 @@ import (
 //	hide                                                   one starts that is not to be kept
 //	stop                                                   its output is over
 //	prompt  STATUS DIRECTORY                               the shell has the terminal again
+//	record  SHELL EVENT TIME STATUS DIRECTORY HISTORY_FILE COMMAND NAME=VALUE...
+//	                                                       see [courier]; it ends no output
 //
 // Output outside a start and the next mark is never kept. A shell keeps its hook
 // across upgrades of the binary, so this format may only be added to.

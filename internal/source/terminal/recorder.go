@@ -38,11 +38,12 @@ const (
 
 // A recorder is one pane's. Only its own goroutine uses what follows the queue.
 type recorder struct {
-	dirs  config.Dirs
-	id    string
-	token string
-	queue *queue
-	done  chan struct{}
+	dirs    config.Dirs
+	id      string
+	token   string
+	queue   *queue
+	done    chan struct{}
+	courier *courier // a wrapper's only
 	// look gives the terminal's size and modes.
 	look func() (size, modes)
 
@@ -87,7 +88,7 @@ func (r *recorder) begin(pid int, startup, dir string) {
 	started, _ := process.Find(pid)
 	r.pane.Pid, r.pane.Born, r.pane.Dir = pid, started.Born, r.rules.Dir(dir)
 	r.pane.Startup = r.rules.Scrubber.Command(startup)
-	debug.SetGCPercent(30)
+	debug.SetGCPercent(50)
 	go r.work()
 }
 
@@ -95,15 +96,28 @@ func (r *recorder) begin(pid int, startup, dir string) {
 func (r *recorder) end(status timeline.Optional) {
 	r.queue.put(event{closing: &status})
 	r.queue.close()
-	select {
-	case <-r.done:
-	case <-time.After(5 * time.Second):
+	waits := []chan struct{}{r.done}
+	if r.courier != nil {
+		r.courier.take(nil)
+		waits = append(waits, r.courier.done)
+	}
+	for _, done := range waits {
+		select {
+		case <-done:
+		case <-time.After(5 * time.Second):
+		}
 	}
 }
 
 func (r *recorder) output(data []byte) { r.queue.put(event{output: data}) }
 
-func (r *recorder) mark(m mark) { r.queue.put(event{mark: m}) }
+func (r *recorder) mark(m mark) {
+	if m.kind() != "record" {
+		r.queue.put(event{mark: m})
+	} else if r.courier != nil {
+		r.courier.take(m)
+	}
+}
 
 func (r *recorder) work() {
 	defer close(r.done)
@@ -115,10 +129,14 @@ func (r *recorder) work() {
 		}
 	}()
 	r.save()
-	var due, published time.Time
+	var due, published, stoodBack time.Time
 	timer := time.NewTimer(rest)
 	for {
 		e, ok, open := r.queue.take()
+		if len(e.output) > blockSize/2 && time.Since(stoodBack) > 2*interval {
+			r.standBack()
+			stoodBack = time.Now()
+		}
 		if ok {
 			if r.handle(e); due.IsZero() && (r.run != nil || r.pane != r.filed) {
 				due = time.Now().Add(max(firstDelay, interval-time.Since(published)))

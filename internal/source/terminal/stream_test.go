@@ -17,13 +17,13 @@ func TestAMarkIsFoundWhereverAReadEnds(t *testing.T) {
 	const opening = introducer + "t;"
 	stream := "a\x1b[m" + opening + "start\x1fx\r\ny\ab\x1b"
 	for cut := 1; cut < len(stream); cut++ {
-		var shown string
+		var shown []byte
 		var marks []mark
 		s := newSplitter("t")
 		for _, part := range []string{stream[:cut], stream[cut:]} {
-			s.split([]byte(part), func(text []byte) { shown += string(text) }, func(m mark) { marks = append(marks, m) })
+			s.split([]byte(part), func(text []byte) { shown = append(shown, text...) }, func(m mark) { marks = append(marks, m) })
 		}
-		if strings.Replace(shown, opening+"\a", "", 1) != "a\x1b[mb\x1b" || len(marks) != 1 || !slices.Equal(marks[0], mark{"start", "x\ny"}) {
+		if strings.Replace(string(shown), opening+"\a", "", 1) != "a\x1b[mb\x1b" || len(marks) != 1 || !slices.Equal(marks[0], mark{"start", "x\ny"}) {
 			t.Errorf("cut at %d: showed %q and found %q", cut, shown, marks)
 		}
 	}

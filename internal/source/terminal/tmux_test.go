@@ -14,7 +14,7 @@ import (
 // startTmux gives a way to run commands on a server of the user's own.
 func (u *user) startTmux(command string) func(args ...string) string {
 	program := ptyshell.Find(u.T, "tmux")
-	sockets, err := os.MkdirTemp("/tmp", "") //nolint:usetesting // a socket's path must be short
+	sockets, err := os.MkdirTemp("/tmp", "") // a socket's path must be short
 	u.Check(err)
 	u.Env = append(u.Env, "TMUX_TMPDIR="+sockets, "SHELL=/bin/sh")
 	tmux := func(args ...string) string { return u.Finish(u.command(program, args...)).Stdout }

@@ -11,7 +11,7 @@ import (
 func IsStop(int64) bool { return false }
 
 // Main is for the shell hooks.
-func Main([]string) (int, error) { return 0, errors.ErrUnsupported }
+func Main([]string, Filer) (int, error) { return 0, errors.ErrUnsupported }
 
 func atTerminal() bool                                 { return false }
 func inForeground() bool                               { return true }

@@ -79,7 +79,7 @@ func (t *typist) see(output []byte, at time.Time) (before, after []byte, entered
 	echo := t.echo
 	if bytes.HasPrefix(echo, output) {
 		echo = output
-	} else if len(echo) < 4 && !(bytes.HasSuffix(echo, []byte("\n")) && bytes.HasPrefix(output, echo)) {
+	} else if len(echo) < 4 && (echo[len(echo)-1] != '\n' || !bytes.HasPrefix(output, echo)) {
 		return output, nil, false
 	}
 	before, after, found := bytes.Cut(output, echo)

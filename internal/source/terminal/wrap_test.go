@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"runtime"
+	"slices"
 	"strconv"
 	"strings"
 	"syscall"
@@ -41,6 +42,28 @@ func TestWhatAPersonSawIsKept(t *testing.T) {
 	})
 }
 
+func TestRunsAreRecordedUnderTheRecorder(t *testing.T) {
+	eachShell(t, func(t *testing.T, u *user) {
+		session := u.open()
+		session.Run("sh -c 'exit 3' é")
+		session.Run(ptyshell.Paste("echo 'a\nb'"))
+		long := "true" + strings.Repeat(" word", 900)
+		session.Run(ptyshell.Paste(long))
+		session.Run("echo ignoreme")
+		session.Send("exit\r")
+		testkit.Eventually(t, "each run once", func() bool {
+			var runs []string
+			for _, run := range u.JSON("export") {
+				if run["cwd"] == u.Dir && run["shell"] == u.shell && run["command"] != "exit" {
+					runs = append(runs, fmt.Sprint(run["command"], " ", run["exit"]))
+				}
+			}
+			slices.Sort(runs)
+			return strings.Join(runs, ";") == "echo 'a\nb' 0;sh -c 'exit 3' é 3;"+long+" 0"
+		})
+	})
+}
+
 func TestPrivateCommandsLeaveNoOutput(t *testing.T) {
 	eachShell(t, func(t *testing.T, u *user) {
 		u.Write("a", "plum\n")
@@ -49,12 +72,13 @@ func TestPrivateCommandsLeaveNoOutput(t *testing.T) {
 		for _, line := range []string{" cat a", "cat a # ignoreme", "cat .env", "nacre pause", "cat a", "nacre resume"} {
 			session.Run(line)
 		}
-		session.Send(" " + u.script("held", "echo ready"+gate("go")+"cat a") + "\r")
+		session.Send(" " + u.script("held", "echo ready; read x; cat a") + "\r")
 		session.WaitFor("ready")
 		session.Send("\x1a")
 		session.Prompt()
-		u.Write("go", "")
-		u.wantIn(session.Run("fg"), "plum")
+		session.Send("fg\r")
+		session.WaitFor("held")
+		u.wantIn(session.Run(""), "plum")
 		session.Send("env PS1=in''ner sh\r")
 		session.WaitFor("inner")
 		session.Send(" cat a\r")

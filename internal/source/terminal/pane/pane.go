@@ -176,7 +176,9 @@ func (f *Finder) addTmux(panes []Pane, server tmux.Server, found tmux.Pane, all 
 		ID: terminal.PaneID(server.Socket+found.ID, process.Process{Pid: found.Pid}), Kind: Command, Status: Running,
 		Dir: f.rules.Dir(found.Dir).String(), Tmux: found.ID, FullScreen: found.FullScreen, server: server, direct: true,
 	}
-	isShell := func(member process.Process) bool { return privacy.IsShell(process.StartOf(member.Pid).Args) }
+	isShell := func(member process.Process) bool {
+		return (member.Pid == found.Pid || member.Pid == member.Foreground) && privacy.IsShell(process.StartOf(member.Pid).Args)
+	}
 	if found.Dead {
 		p.Status, p.Exit = Exited, exit
 	} else if time.Since(found.Active) < lately && found.Alone {
@@ -191,7 +193,7 @@ func (f *Finder) addTmux(panes []Pane, server tmux.Server, found tmux.Pane, all 
 	case f.rules.Hides(found.Startup, found.Dir, started):
 		p.NoText = "its command is hidden"
 		return append(panes, p)
-	case found.Startup == "" || withheld == capture.OpensShell || len(family) > 0 && isShell(family[0]):
+	case found.Startup == "" || withheld == capture.OpensShell || slices.ContainsFunc(family, isShell):
 		p.Kind, p.NoText = Terminal, "it is a shell without nacre's hook, whose hidden commands cannot be told apart"
 		if len(family) > 0 && isShell(family[0]) && !hasJob(family[0]) {
 			p.Status = Dormant
