@@ -23,6 +23,8 @@ type Command struct {
 	Comment Word
 	// Pipe is the command that reads this one's output, if any.
 	Pipe *Command
+	// EndsGroup reports that its redirects are those of the group before it: (a; b) > file.
+	EndsGroup bool
 }
 
 // A Redirect is an operator such as ">>" or "<<<", without its descriptor

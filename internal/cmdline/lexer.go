@@ -26,6 +26,7 @@ type list struct {
 	groups  []int      // where each open ( or { began in members
 	last    []*Command // the command or group that a | would read from
 	piped   []*Command // the commands that write to the next one
+	closed  int        // the position after the latest ) or }
 }
 
 // list reads commands up to and including closer, or to the end of the text.
@@ -65,6 +66,7 @@ func (l *lexer) list(closer byte) {
 		case c == ')', c == '}' && s.current == nil:
 			l.pos++
 			s.closeGroup()
+			s.closed = l.pos
 		case isDigit(c) && (l.peek(1) == '>' || l.peek(1) == '<'):
 			l.pos++
 		default:
@@ -89,7 +91,8 @@ func (s *list) closeGroup() {
 // command returns the command being read, and starts one if there is none.
 func (l *lexer) command(s *list) *Command {
 	if s.current == nil {
-		s.current = &Command{}
+		s.current = &Command{EndsGroup: s.closed > 0 && strings.Trim(l.text[s.closed:l.pos], " \t012") == ""}
+		s.closed = 0
 		l.commands = append(l.commands, s.current)
 		s.members = append(s.members, s.current)
 		for _, writer := range s.piped {

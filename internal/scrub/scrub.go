@@ -15,7 +15,7 @@ import (
 
 // revision is a digest of the built-in rules and the rule library.
 // TestRevision gives the new value when either changes.
-const revision = "38d150ecce9b39d8"
+const revision = "15236113b9813736"
 
 // Text is text that has been scrubbed. The zero value is empty.
 type Text struct{ s string }

@@ -1,0 +1,126 @@
+package danger
+
+import (
+	"slices"
+	"strings"
+
+	"nacre/internal/cmdline"
+)
+
+// A call is a program with its arguments.
+type call struct {
+	program string
+	args    []string
+	// many reports that another program supplies its operands, as find and xargs do.
+	many bool
+}
+
+// options are the arguments before "--".
+func (c call) options() []string {
+	if end := slices.Index(c.args, "--"); end >= 0 {
+		return c.args[:end]
+	}
+	return c.args
+}
+
+// A stage is one command of a pipeline.
+type stage struct {
+	command *cmdline.Command
+	// calls holds the command's own, then those that it starts.
+	calls []call
+	// input is the text on its standard input, as far as the command line shows it.
+	input string
+	// downloaded reports that its input comes from the network.
+	downloaded bool
+}
+
+func pipelines(commands []*cmdline.Command) []*stage {
+	stages := make([]*stage, len(commands))
+	stageOf := map[*cmdline.Command]*stage{}
+	for i, command := range commands {
+		stages[i] = &stage{command: command, calls: callsOf(command)}
+		stageOf[command] = stages[i]
+	}
+	for _, s := range stages {
+		for _, r := range s.command.Redirects {
+			if r.Op == "<<" || r.Op == "<<<" {
+				s.input = r.Target.Text
+			}
+		}
+		next := stageOf[s.command.Pipe]
+		if next == nil || len(s.calls) == 0 {
+			continue
+		}
+		switch c := s.calls[0]; c.program {
+		case "echo", "printf":
+			next.input = strings.ReplaceAll(strings.Join(c.operands(), " "), `\n`, "\n")
+		case "cat", "tee":
+			next.input = s.input
+		}
+		next.downloaded = next.downloaded || s.downloaded || slices.ContainsFunc(s.calls, call.downloads)
+	}
+	return stages
+}
+
+func (c call) operands() []string {
+	return slices.DeleteFunc(slices.Clone(c.args), func(arg string) bool { return len(arg) > 1 && arg[0] == '-' })
+}
+
+// maxCalls bounds the guesses at what one command starts.
+const maxCalls = 32
+
+func callsOf(command *cmdline.Command) []call {
+	if len(command.Args) == 0 {
+		return nil
+	}
+	var args []string
+	for _, word := range command.Args {
+		args = append(args, word.Text)
+	}
+	wrappers := command.Words[:len(command.Words)-len(command.Args)]
+	many := slices.ContainsFunc(wrappers, func(w cmdline.Word) bool { return cmdline.ProgramName(w.Text) == "xargs" })
+	calls := []call{newCall(args, many)}
+
+	// Where a runner's own options end is not known, so any later word may be the program.
+	start, many := calls[0].innerCommand()
+	for i := start + 1; start >= 0 && i < len(args) && len(calls) < maxCalls; i++ {
+		if inner := newCall(args[i:], many); isKnown(inner) {
+			calls = append(calls, inner)
+		}
+	}
+	return calls
+}
+
+func newCall(words []string, many bool) call {
+	return call{program: cmdline.ProgramName(strings.TrimPrefix(words[0], `\`)), args: words[1:], many: many}
+}
+
+// innerCommand gives the first argument at which a command that c starts could begin, or -1.
+func (c call) innerCommand() (start int, many bool) {
+	after := func(markers ...string) int {
+		if i := slices.IndexFunc(c.args, func(arg string) bool { return slices.Contains(markers, arg) }); i >= 0 {
+			return i + 1
+		}
+		return -1
+	}
+	switch c.program {
+	case "find", "gfind", "fd", "fdfind":
+		return after("-exec", "-execdir", "-ok", "-okdir", "-x", "-X", "--exec", "--exec-batch"), true
+	case "parallel", "%", "foreach-object":
+		return 0, true
+	case "npx", "bunx", "pnpx", "uvx", "nsenter", "systemd-run", "runuser", "gosu", "su-exec", "wsl", "strace", "dotenv", "pssh", "pdsh":
+		return 0, false
+	case "python", "python3", "py":
+		return after("-m"), false
+	case "pnpm", "yarn", "bun", "adb", "tmux":
+		return max(after("exec", "dlx", "x", "shell"), 0), false
+	case "docker", "podman", "nerdctl", "docker-compose", "kubectl", "oc", "k", "lxc", "incus", "pct", "multipass", "vagrant", "minikube", "bundle", "npm", "uv", "poetry",
+		"pipenv", "pipx", "conda", "nix", "mise", "direnv", "heroku", "railway", "doppler", "op", "aws-vault", "git":
+		return after("exec", "run", "rsh", "ssh", "foreach"), false
+	}
+	return -1, false
+}
+
+func isKnown(c call) bool {
+	return c.downloads() || c.interprets() || c.speaksToDatabase() || len(rulesFor(c.program)) > 0
+}

@@ -1,0 +1,73 @@
+// Package danger rates what a shell command could destroy.
+//
+// [Rate] judges the parsed command, so it sees through sudo, xargs, sh -c and the like, and
+// is not misled by words in a commit message. It cannot see into scripts, aliases or
+// variables: Low means that nothing was recognised, not that the command is safe.
+package danger
+
+import (
+	"slices"
+	"strings"
+
+	"nacre/internal/cmdline"
+)
+
+// Level orders commands by the harm that they can do.
+type Level int
+
+// The levels.
+const (
+	Low Level = iota
+	Medium
+	High
+)
+
+func (l Level) String() string { return [...]string{"low", "medium", "high"}[l] }
+
+// A Rating's Reason completes "this command ...". It is empty for Low, and never quotes the command.
+type Rating struct {
+	Level  Level
+	Reason string
+}
+
+// Rate gives the worst rating of anything that command runs.
+func Rate(command string) Rating { return rate(command, 0) }
+
+// maxNesting bounds how often text that is piped into a shell is read as commands.
+const maxNesting = 3
+
+func rate(text string, nesting int) Rating {
+	var worst Rating
+	raise := func(r Rating) {
+		if r.Level > worst.Level {
+			worst = r
+		}
+	}
+	commands := cmdline.Parse(text)
+	if isForkBomb(text, commands) {
+		raise(Rating{High, "starts processes without end"})
+	}
+	for _, stage := range pipelines(commands) {
+		raise(rateRedirects(stage.command))
+		for _, c := range stage.calls {
+			if c.onlyLooks() {
+				continue
+			}
+			raise(rateByRules(c))
+			raise(rateCode(c, stage))
+			if nesting < maxNesting && c.readsShellCode() {
+				raise(rate(stage.input, nesting+1))
+			}
+		}
+	}
+	return worst
+}
+
+// onlyLooks reports whether a flag turns the call into help or a rehearsal.
+func (c call) onlyLooks() bool {
+	return slices.ContainsFunc(c.options(), func(arg string) bool {
+		return slices.Contains([]string{
+			"--help", "--version", "--dry-run", "--dryrun", "-dry-run", "--dry-run=client", "--dry-run=server", "--dry-run=true", "--no-act", "-whatif",
+		}, strings.ToLower(arg))
+	})
+}
