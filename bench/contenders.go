@@ -41,6 +41,10 @@ type contender struct {
 	wrapper      []string          // starts $SHELL under its recorder, if the hook does not
 	findOutput   []string          // prints the kept output around a word, which is added
 
+	readThreads   []string // reads the transcripts under ~/.claude
+	searchThreads []string // the query is added
+	threadsTool   string
+
 	daemon  []string // runs it in the foreground
 	health  []string // asks after it
 	healthy string   // is in the answer once it is ready
@@ -67,6 +71,7 @@ var contenders = []contender{{
 	hooks: true, runs: []string{"export"}, succeeded: `"exit":0`, picker: true,
 	captureFiles: map[string]string{".config/nacre/config.toml": "[output]\nenabled = true\n"},
 	findOutput:   []string{"output", "search"},
+	readThreads:  []string{"config", "enable", "threads"}, searchThreads: []string{"threads", "search"}, threadsTool: "search_threads",
 }, {
 	name: "Atuin", program: "atuin",
 	files: map[string]string{".atuin/config.toml": atuinConfig},
@@ -83,6 +88,10 @@ var contenders = []contender{{
 	daemon: []string{"daemon", "start"}, health: []string{"daemon", "status"}, healthy: "Healthy: true",
 	captureFiles: map[string]string{".atuin/config.toml": atuinConfig + atuinDaemon + "[pty_proxy]\nenabled = true\n[output]\nenabled = true\n"},
 	findOutput:   []string{"output", "search"},
+	readThreads:  []string{"threads", "import"}, searchThreads: []string{"threads", "search"}, threadsTool: "atuin_threads_search",
+}, {
+	name: "deja-vu", program: "deja",
+	readThreads: []string{"index"}, searchThreads: []string{"search"},
 }, {
 	name: "backscroll", program: "backscroll",
 	wrapper: []string{"run"}, findOutput: []string{"search", "-C", "0"},

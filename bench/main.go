@@ -36,6 +36,7 @@ var sections = []section{
 	{"picker", measurePicker},
 	{"capture", measureCapture},
 	{"output", measureOutput},
+	{"threads", measureThreads},
 	{"meaning", measureMeaning},
 }
 

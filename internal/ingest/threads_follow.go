@@ -32,6 +32,13 @@ func newestFirst(a, b transcriptFile) int {
 type transcriptRoot struct {
 	bulk.Root
 	format transcript.Format
+	swept  fs.FileInfo // the directory at the last look at all; nil if there was none
+}
+
+// replaced tells of what no watch does: that the root has appeared, or a directory above it has moved.
+func (root *transcriptRoot) replaced() bool {
+	now, err := os.Stat(root.Dir)
+	return err == nil && !os.SameFile(now, root.swept)
 }
 
 // follower knows which transcripts may have changed. A one-shot command looks at
@@ -104,7 +111,7 @@ func (f *follower) sinceLastLook() (files []transcriptFile, complete bool) {
 	}
 	paths, complete := f.notifier.drain()
 	for _, root := range f.roots {
-		if !f.notifier.watches(root.Dir) && isDir(root.Dir) {
+		if root.replaced() {
 			return nil, false
 		}
 		for _, path := range paths {
@@ -132,6 +139,7 @@ func (f *follower) sweep() (files []transcriptFile) {
 	}
 	began := time.Now()
 	for _, root := range f.roots {
+		root.swept, _ = os.Stat(root.Dir)
 		files = append(files, f.find(root, root.Dir)...)
 	}
 	if f.notifier.failed() {

@@ -16,11 +16,10 @@ import (
 // which wakes an idle server at every write and can miss one made just before a call.
 // Its methods do nothing on nil.
 type notifier struct {
-	fd      int
-	mutex   sync.Mutex
-	dirs    map[int32][]string // by watch; links can give a directory several names
-	watched map[string]bool
-	full    bool
+	fd    int
+	mutex sync.Mutex
+	dirs  map[int32][]string // by watch; links can give a directory several names
+	full  bool
 }
 
 // newNotifier gives nil if the user has no more of them.
@@ -29,7 +28,7 @@ func newNotifier() *notifier {
 	if err != nil {
 		return nil
 	}
-	return &notifier{fd: fd, dirs: map[int32][]string{}, watched: map[string]bool{}}
+	return &notifier{fd: fd, dirs: map[int32][]string{}}
 }
 
 func (n *notifier) close() {
@@ -50,13 +49,11 @@ func (n *notifier) watch(dir string) {
 		return
 	}
 	watch, err := unix.InotifyAddWatch(n.fd, dir, unix.IN_ONLYDIR|unix.IN_CREATE|unix.IN_MODIFY|unix.IN_ATTRIB|unix.IN_MOVED_TO|unix.IN_MOVE_SELF)
-	n.full, n.watched[dir] = errors.Is(err, unix.ENOSPC) || errors.Is(err, unix.ENOMEM), true
+	n.full = errors.Is(err, unix.ENOSPC) || errors.Is(err, unix.ENOMEM)
 	if err == nil && !slices.Contains(n.dirs[int32(watch)], dir) {
 		n.dirs[int32(watch)] = append(n.dirs[int32(watch)], dir)
 	}
 }
-
-func (n *notifier) watches(dir string) bool { return n.watched[dir] }
 
 // failed reports whether some directory could not be watched.
 func (n *notifier) failed() bool { return n != nil && n.full }

@@ -8,6 +8,5 @@ type notifier struct{}
 func newNotifier() *notifier                             { return nil }
 func (*notifier) close()                                 {}
 func (*notifier) watch(string)                           {}
-func (*notifier) watches(string) bool                    { return false }
 func (*notifier) failed() bool                           { return false }
 func (*notifier) drain() (paths []string, complete bool) { return nil, false }
