@@ -74,11 +74,7 @@ func (a *app) printSettings(names []string, asJSON bool) error {
 
 // settingLine gives a value alone in the form that config set takes.
 func settingLine(key config.Key, alone, asJSON bool) string {
-	value := key.Value()
-	if text, ok := value.(string); ok && strings.HasPrefix(key.Name, "llm.") {
-		scrubber, _ := scrub.New(scrub.Rules{}) // only a user's pattern can fail
-		value = scrubber.Command(text).String() // a key may have been written into the command or the URL
-	}
+	value := withoutKeys(key)
 	if list, ok := value.([]string); ok && list == nil {
 		value = []string{}
 	}
@@ -92,6 +88,25 @@ func settingLine(key config.Key, alone, asJSON bool) string {
 		return visible.Line(text)
 	}
 	return document.TOMLValue(value)
+}
+
+// withoutKeys masks an API key that was written into a command, a URL or a header.
+func withoutKeys(key config.Key) any {
+	if !strings.HasPrefix(key.Name, "llm.") {
+		return key.Value()
+	}
+	scrubber, _ := scrub.New(scrub.Rules{}) // only a user's pattern can fail
+	switch value := key.Value().(type) {
+	case string:
+		return scrubber.Command(value).String()
+	case []string:
+		var headers []string
+		for _, header := range value {
+			headers = append(headers, scrubber.Output(header).String())
+		}
+		return headers
+	}
+	return key.Value()
 }
 
 func (a *app) setSetting(name, value string) error {

@@ -68,7 +68,7 @@ func Defaults() Config {
 		Picker:   Picker{CtrlR: true, Keymap: "auto"},
 		Semantic: defaultSemantic(),
 		Output:   Output{MaxRunMB: 4, MaxTotalMB: 2048, MaxAgeDays: 365},
-		LLM:      LLM{BaseURL: "http://localhost:11434/v1", TimeoutSeconds: 120},
+		LLM:      defaultLLM(),
 	}
 }
 
@@ -89,6 +89,7 @@ func Load(dirs Dirs) (Config, error) {
 			}
 		}
 	}
+	cfg.LLM.Codex.LoginFile = dirs.CodexLoginFile()
 	return cfg, nil
 }
 
@@ -110,6 +111,11 @@ func Parse(text []byte) (Config, error) {
 	}
 	if err != nil {
 		return cfg, err
+	}
+	for alias, model := range cfg.LLM.Models {
+		if model == nil { // an empty table
+			cfg.LLM.Models[alias] = &NamedModel{}
+		}
 	}
 	for _, key := range cfg.Keys() {
 		if err := key.check(); err != nil {

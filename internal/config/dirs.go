@@ -38,6 +38,9 @@ func FindDirs(root string) (Dirs, error) {
 // ConfigFile is the path of config.toml.
 func (d Dirs) ConfigFile() string { return filepath.Join(d.Config, "config.toml") }
 
+// CodexLoginFile is the path of nacre's own login for the backend codex-oauth.
+func (d Dirs) CodexLoginFile() string { return filepath.Join(d.Data, "codex-login.json") }
+
 // XDGConfig is the XDG directory for every program's settings.
 func XDGConfig() string { return XDG("XDG_CONFIG_HOME", ".config") }
 

@@ -2,6 +2,7 @@ package config
 
 import (
 	"fmt"
+	"maps"
 	"reflect"
 	"regexp"
 	"slices"
@@ -19,19 +20,48 @@ type Key struct {
 	field reflect.Value
 }
 
-// Keys lists the settings in the order of their declaration.
+const modelsPrefix = "llm.models."
+
+// Keys lists the settings in the order of their declaration, and then those of each named model.
 func (c *Config) Keys() []Key {
 	var keys []Key
 	for section, fields := range reflect.ValueOf(c).Elem().Fields() {
-		for field, value := range fields.Fields() {
-			keys = append(keys, Key{section.Tag.Get("toml") + "." + field.Tag.Get("toml"), field.Tag, value})
+		keys = appendKeys(keys, section.Tag.Get("toml"), fields)
+	}
+	for _, alias := range slices.Sorted(maps.Keys(c.LLM.Models)) {
+		keys = appendKeys(keys, modelsPrefix+alias, reflect.ValueOf(c.LLM.Models[alias]).Elem())
+	}
+	return keys
+}
+
+func appendKeys(keys []Key, table string, fields reflect.Value) []Key {
+	for field, value := range fields.Fields() {
+		if leaf := field.Tag.Get("toml"); leaf != "-" && value.Kind() != reflect.Map {
+			keys = append(keys, Key{table + "." + leaf, field.Tag, value})
 		}
 	}
 	return keys
 }
 
-// Key finds a setting by name; the error suggests the nearest one.
+// Path splits a setting's name into the keys of the file. A model's alias may hold dots.
+func Path(name string) []string {
+	rest, named := strings.CutPrefix(name, modelsPrefix)
+	if !named {
+		return strings.Split(name, ".")
+	}
+	if dot := strings.LastIndexByte(rest, '.'); dot > 0 && strings.Trim(rest[dot+1:], "abcdefghijklmnopqrstuvwxyz_") == "" {
+		return []string{"llm", "models", rest[:dot], rest[dot+1:]}
+	}
+	return []string{"llm", "models", rest}
+}
+
+// Key finds a setting by name; the error suggests the nearest one. A setting of a new alias adds that model.
 func (c *Config) Key(name string) (Key, error) {
+	if path := Path(name); len(path) == 4 && strings.HasPrefix(name, modelsPrefix) && c.LLM.Models[path[2]] == nil {
+		models := map[string]*NamedModel{path[2]: {}}
+		maps.Copy(models, c.LLM.Models)
+		c.LLM.Models = models
+	}
 	for _, key := range c.Keys() {
 		if key.Name == name {
 			return key, nil
@@ -53,9 +83,14 @@ func (c *Config) unknownKey(name string) error {
 // Help says what the setting does.
 func (k Key) Help() string { return k.tag.Get("help") }
 
+// Choices are the values that the setting may have, if there are only a few.
+func (k Key) Choices() []string {
+	return strings.FieldsFunc(k.tag.Get("choices"), func(char rune) bool { return char == ',' })
+}
+
 // Variable is the environment variable that overrides the setting.
 func (k Key) Variable() string {
-	return "NACRE_" + strings.ToUpper(strings.ReplaceAll(k.Name, ".", "_"))
+	return "NACRE_" + strings.ToUpper(strings.ReplaceAll(strings.ReplaceAll(k.Name, ".", "_"), "-", "_"))
 }
 
 // Value is a bool, an int, a string or a []string.
@@ -89,11 +124,26 @@ func (k Key) Set(text string) error {
 }
 
 func (k Key) check() error {
-	if choices := k.tag.Get("choices"); choices != "" && !slices.Contains(strings.Split(choices, ","), k.field.String()) {
-		return fmt.Errorf("%s is one of %s, not %q", k.Name, strings.ReplaceAll(choices, ",", ", "), k.field.String())
+	if k.field.IsZero() && strings.HasPrefix(k.Name, modelsPrefix) {
+		return nil // it comes from [llm]
 	}
-	if err := checkForm(k.tag.Get("form"), k.field.String()); err != nil {
-		return fmt.Errorf("%s %w", k.Name, err)
+	if choices := k.Choices(); len(choices) > 0 && !slices.Contains(choices, k.field.String()) {
+		return fmt.Errorf("%s is one of %s, not %q", k.Name, strings.Join(choices, ", "), k.field.String())
+	}
+	items, isList := k.Value().([]string)
+	texts := items
+	if !isList {
+		texts = []string{k.field.String()}
+	}
+	for _, text := range texts {
+		if err := checkForm(k.tag.Get("form"), text); err != nil {
+			return fmt.Errorf("%s %w", k.Name, err)
+		}
+	}
+	if text := k.tag.Get("most"); text != "" {
+		if most, _ := strconv.ParseInt(text, 10, 64); k.field.Int() > most {
+			return fmt.Errorf("%s can be at most %d", k.Name, most)
+		}
 	}
 	if k.field.CanInt() && k.field.Int() < 0 {
 		return fmt.Errorf("%s cannot be negative", k.Name)
@@ -101,7 +151,6 @@ func (k Key) check() error {
 	if k.tag.Get("positive") != "" && k.field.Int() == 0 {
 		return fmt.Errorf("%s must be at least 1", k.Name)
 	}
-	items, _ := k.Value().([]string)
 	for i, item := range items {
 		if item == "" {
 			return fmt.Errorf("%s: item %d is empty, and would match everything", k.Name, i+1)

@@ -3,10 +3,8 @@ package llm
 import (
 	"bytes"
 	"cmp"
-	"crypto/rand"
 	"encoding/json"
 	"slices"
-	"strings"
 )
 
 // chatChunk is one event of a Chat Completions stream, or a whole reply.
@@ -40,27 +38,11 @@ type callFragment struct {
 		Name      string
 		Arguments json.RawMessage // a piece of JSON in a string, or from some servers the object itself
 	}
+	Extra json.RawMessage `json:"extra_content"` // Gemini's signature
 }
-
-// openCall is a call that may still grow.
-type openCall struct {
-	index     int
-	id, name  string
-	arguments []byte
-}
-
-const maxCalls = 128
 
 // chatStream gathers a reply from its chunks.
-type chatStream struct {
-	client *Client
-	hear   func(Delta) error
-	text   strings.Builder
-	calls  []*openCall
-	usage  Usage
-	begun  bool
-	finish string
-}
+type chatStream struct{ *draft }
 
 func (s *chatStream) event(name string, data []byte) error {
 	if string(data) == "[DONE]" {
@@ -72,7 +54,7 @@ func (s *chatStream) event(name string, data []byte) error {
 	case name == "error" || chunk.Error != nil:
 		return s.client.reported(data)
 	case err != nil:
-		return s.client.garbled("sent JSON that is broken, or is not a chat completion", checkServer)
+		return s.broken()
 	case chunk.Usage != nil:
 		s.usage = Usage{chunk.Usage.Input, chunk.Usage.Output, chunk.Usage.Details.Cached}
 	}
@@ -89,20 +71,18 @@ func (s *chatStream) event(name string, data []byte) error {
 
 func (s *chatStream) add(delta *chatDelta) error {
 	for _, fragment := range delta.ToolCalls {
+		if err := s.checkSize(); err != nil {
+			return err
+		}
 		call := s.callOf(fragment)
-		if len(s.calls) > maxCalls {
-			return s.client.garbled("made too many tool calls in one reply", "try another model")
-		}
-		var piece string
-		if json.Unmarshal(fragment.Function.Arguments, &piece) != nil {
-			piece = string(fragment.Function.Arguments)
-		}
 		call.id, call.name = cmp.Or(call.id, fragment.ID), cmp.Or(call.name, fragment.Function.Name)
-		call.arguments = append(call.arguments, piece...)
+		call.arguments = append(call.arguments, argumentText(fragment.Function.Arguments)...)
+		if fragment.Extra != nil {
+			call.opaque = fragment.Extra
+		}
 	}
 	if text := delta.Content + delta.Refusal; text != "" {
-		s.text.WriteString(text)
-		return s.hear(Delta{Text: text})
+		return s.say(text)
 	}
 	if delta.Reasoning != "" || delta.ReasoningContent != "" {
 		return s.hear(Delta{Thinking: true})
@@ -128,32 +108,9 @@ func (s *chatStream) callOf(fragment callFragment) *openCall {
 		}
 		break
 	}
-	s.calls = append(s.calls, &openCall{index: fragment.Index})
-	return s.calls[len(s.calls)-1]
+	return s.open(fragment.Index)
 }
 
 func wholeObject(arguments []byte) bool {
 	return bytes.HasSuffix(bytes.TrimSpace(arguments), []byte("}")) && json.Valid(arguments)
-}
-
-// reply is the result of a stream that has ended without an error.
-func (s *chatStream) reply() (Reply, error) {
-	reply := Reply{Text: s.text.String(), Usage: s.usage, Cut: s.finish == "length" || s.finish == "content_filter"}
-	switch {
-	case !s.begun && s.finish == "":
-		return reply, s.client.garbled("did not answer with a chat completion", checkURL)
-	case s.finish == "":
-		return reply, s.client.garbled("ended its reply early", checkServer)
-	case s.finish == "error":
-		return reply, s.client.garbled("failed during its reply", checkServer)
-	case reply.Cut && (len(s.calls) > 0 || strings.TrimSpace(reply.Text) == ""):
-		return reply, s.client.garbled("cut its reply short ("+s.finish+")", "give the model a larger context, or ask for less")
-	case len(s.calls) == 0 && strings.TrimSpace(reply.Text) == "":
-		return reply, s.client.garbled("sent an empty reply", "try again, or try another model")
-	}
-	for _, call := range s.calls {
-		arguments := cmp.Or(strings.TrimSpace(string(call.arguments)), "{}")
-		reply.Calls = append(reply.Calls, Call[string]{"call_" + rand.Text(), call.name, arguments})
-	}
-	return reply, nil
 }

@@ -31,6 +31,8 @@ func clientOf(t testing.TB, settings config.LLM) *Client {
 	return client
 }
 
+func (c *Client) model(name string) Model { return serverModel{c, name} }
+
 func serve(t *testing.T, handler http.HandlerFunc) *Client {
 	server := httptest.NewServer(handler)
 	t.Cleanup(server.Close)
@@ -50,7 +52,7 @@ func ignore(Delta) error { return nil }
 var hello = Request{Messages: []Message{{Text: scrub.Constant("hello")}}}
 
 func greet(t *testing.T, client *Client) (Reply, error) {
-	return client.ChatCompletions("m").Chat(t.Context(), hello, ignore)
+	return client.model("m").Chat(t.Context(), hello, ignore)
 }
 
 func wantFault(t *testing.T, err error, fault Fault, words string) {
@@ -94,7 +96,7 @@ func TestOnlyScrubbedTextCanBeSent(t *testing.T) {
 
 func TestToolRound(t *testing.T) {
 	mock := mockmodel.Start(t, mockmodel.Turns(mockmodel.Reply{Tool: "look", Arguments: object{"at": "x"}}, mockmodel.Reply{Text: "seen"}))
-	model := clientOf(t, config.LLM{BaseURL: mock.URL + "/v1/chat/completions/"}).ChatCompletions("m")
+	model := clientOf(t, config.LLM{BaseURL: mock.URL + "/v1/chat/completions/"}).model("m")
 	request := hello
 	request.Tools = []Tool{{Name: scrub.Constant("look"), Schema: scrub.Constant(`{"type":"object"}`)}}
 	reply, err := model.Chat(t.Context(), request, ignore)
@@ -135,7 +137,7 @@ func TestStreamsOfManyServers(t *testing.T) {
 		"object arguments":  {delta(`"tool_calls":[{"function":{"name":"f","arguments":{"x":1}}}]`) + done, `f{"x":1}`},
 	} {
 		heard := ""
-		reply, err := replying(t, 200, test.body).ChatCompletions("m").Chat(t.Context(), hello, func(d Delta) error {
+		reply, err := replying(t, 200, test.body).model("m").Chat(t.Context(), hello, func(d Delta) error {
 			heard += d.Text
 			return nil
 		})
@@ -233,7 +235,7 @@ func TestSilence(t *testing.T) {
 		wantFault(t, err, Timeout, "sent no reply")
 	}
 	client := stalling(t, 200, delta(`"content":"a"`))
-	_, err := client.ChatCompletions("m").Chat(t.Context(), hello, func(Delta) error {
+	_, err := client.model("m").Chat(t.Context(), hello, func(Delta) error {
 		client.silence = 20 * time.Millisecond
 		return nil
 	})
@@ -242,7 +244,7 @@ func TestSilence(t *testing.T) {
 
 // Each server's cleanup waits for its handler, which ends only when the connection is dropped.
 func TestStopping(t *testing.T) {
-	model := stalling(t, 200, delta(`"content":"a"`)).ChatCompletions("m")
+	model := stalling(t, 200, delta(`"content":"a"`)).model("m")
 	if _, err := model.Chat(t.Context(), hello, func(Delta) error { return io.ErrClosedPipe }); !errors.Is(err, io.ErrClosedPipe) {
 		t.Errorf("a listener's error gave %v", err)
 	}
@@ -261,17 +263,18 @@ func TestModelThatTakesNoTemperature(t *testing.T) {
 		}
 		fmt.Fprint(w, delta(`"content":"a"`)+done)
 	})
-	if reply, err := client.ChatCompletions("m").Chat(t.Context(), Request{Messages: hello.Messages, Steady: true}, ignore); reply.Text != "a" {
+	if reply, err := client.model("m").Chat(t.Context(), Request{Messages: hello.Messages, Steady: true}, ignore); reply.Text != "a" {
 		t.Fatal(err)
 	}
 }
 
 func gather(client *Client, body io.Reader) (Reply, error) {
-	stream := chatStream{client: client, hear: ignore}
-	if err := client.readEvents(body, stream.event); err != nil && !errors.Is(err, errDone) {
-		return Reply{}, err
+	draft := &draft{client: client, hear: ignore}
+	err := client.readEvents(body, routeOf(client.settings).protocols[0].read(draft))
+	if errors.Is(err, errDone) {
+		err = nil
 	}
-	return stream.reply()
+	return draft.reply(err)
 }
 
 func TestArgumentsSplitAnywhere(t *testing.T) {

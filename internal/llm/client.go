@@ -7,9 +7,13 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
+	"maps"
 	"net/http"
 	"net/url"
+	"path"
+	"slices"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"nacre/internal/config"
@@ -21,23 +25,39 @@ const maxBody = 64 << 20
 
 // Client is the way to one server. It is safe for concurrent use.
 type Client struct {
-	base    *url.URL
-	http    *http.Client
-	key     apiKey
-	silence time.Duration
+	base        *url.URL
+	http        *http.Client
+	settings    config.LLM
+	credentials credentials
+	silence     time.Duration
+	fields      map[string]json.RawMessage // the user's, for each chat request
+	sent        atomic.Pointer[string]     // the last secret
+	learned     *recent[string]            // by model: the form of request that works
+	opaque      *recent[json.RawMessage]   // by call id: what the server wants back with that call
 }
 
 // New contacts nothing, and does not look for the key yet.
 func New(settings config.LLM) (*Client, error) {
-	base, err := url.Parse(settings.BaseURL)
-	if err != nil {
+	base, err := url.Parse(settings.Address())
+	if err != nil || base.Host == "" {
 		return nil, failure(Settings, "the server's address is not a URL; %s", checkURL)
 	}
-	base.Path = strings.TrimSuffix(strings.TrimRight(base.Path, "/"), chatPath)
-	return &Client{
-		base: base, http: newHTTPClient(settings.AllowRemote), silence: settings.Timeout(),
-		key: apiKey{variable: settings.APIKeyEnv, command: settings.APIKeyCommand},
-	}, nil
+	base.Path = strings.TrimRight(base.Path, "/")
+	for _, path := range []string{chatPath, responsesPath, messagesPath} {
+		base.Path = strings.TrimSuffix(base.Path, path)
+	}
+	if settings.Backend == config.Anthropic && !strings.HasSuffix(base.Path, "/v1") {
+		base.Path += "/v1" // Anthropic's own clients take the address without it
+	}
+	c := &Client{
+		base: base, http: newHTTPClient(settings.AllowRemote), settings: settings, silence: settings.Timeout(),
+		credentials: &apiKey{variable: settings.APIKeyEnv, command: settings.APIKeyCommand},
+		learned:     newRecent[string](), opaque: newRecent[json.RawMessage](),
+	}
+	if settings.Body != "" && json.Unmarshal([]byte(settings.Body), &c.fields) != nil {
+		return nil, failure(Settings, "llm.body is not a JSON object; correct it")
+	}
+	return c, nil
 }
 
 // String names the server, without the path and query, which may hold a token.
@@ -46,17 +66,22 @@ func (c *Client) String() string { return "the model server at " + visible.Line(
 // Close drops the connections that are kept for the next request.
 func (c *Client) Close() { c.http.CloseIdleConnections() }
 
-// exchange posts payload as JSON, or gets path if it is nil, and has read take a
-// successful reply's body. Every backend goes through here, for the guard and the limits.
-func (c *Client) exchange(ctx context.Context, path string, payload any, read func(io.Reader) error) error {
-	watched, cancel := context.WithCancelCause(ctx)
-	defer cancel(nil)
-	request, err := c.request(watched, path, payload)
-	if err == nil {
-		body := &watchedBody{client: c, ctx: watched}
-		body.timer = time.AfterFunc(c.silence, func() { cancel(errSilence) })
-		defer body.timer.Stop()
-		err = c.send(request, body, read)
+// outgoing is a request: a POST of payload as JSON, or a GET if that is nil.
+type outgoing struct {
+	path    string
+	header  http.Header
+	payload any
+}
+
+// exchange has read take a successful reply's body. Every backend goes through here, for the guard and the limits.
+func (c *Client) exchange(ctx context.Context, out outgoing, read func(io.Reader) error) error {
+	secret, err := c.attempt(ctx, out, read)
+	if refused(err, http.StatusUnauthorized) != nil {
+		if renewed, failed := c.credentials.renew(ctx, secret); failed != nil {
+			err = failed
+		} else if renewed {
+			_, err = c.attempt(ctx, out, read)
+		}
 	}
 	if err != nil && ctx.Err() != nil {
 		return context.Cause(ctx)
@@ -64,28 +89,92 @@ func (c *Client) exchange(ctx context.Context, path string, payload any, read fu
 	return err
 }
 
-func (c *Client) request(ctx context.Context, path string, payload any) (*http.Request, error) {
-	key, err := c.key.get(ctx)
-	if err != nil {
-		return nil, err
+// refused gives err if it is a refusal with one of these statuses.
+func refused(err error, statuses ...int) *Error {
+	if refusal, ok := errors.AsType[*Error](err); ok && slices.Contains(statuses, refusal.Status) {
+		return refusal
 	}
+	return nil
+}
+
+func (c *Client) attempt(ctx context.Context, out outgoing, read func(io.Reader) error) (secret string, err error) {
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	request, err := c.request(ctx, out)
+	if err != nil {
+		return "", err
+	}
+	if secret, err = c.authorise(request); err != nil {
+		return "", err
+	}
+	body := &watchedBody{client: c, ctx: ctx}
+	body.timer = time.AfterFunc(c.silence, func() { cancel(errSilence) })
+	defer body.timer.Stop()
+	return secret, c.send(request, body, read)
+}
+
+func (c *Client) request(ctx context.Context, out outgoing) (*http.Request, error) {
 	method, data := http.MethodGet, []byte(nil)
-	if payload != nil {
-		method = http.MethodPost
-		if data, err = json.Marshal(payload); err != nil {
+	if out.payload != nil {
+		var err error
+		if data, err = json.Marshal(out.payload); err != nil {
 			return nil, err
 		}
+		method = http.MethodPost
 	}
-	request, err := http.NewRequestWithContext(ctx, method, c.base.JoinPath(path).String(), bytes.NewReader(data))
+	request, err := http.NewRequestWithContext(ctx, method, c.base.JoinPath(out.path).String(), bytes.NewReader(data))
 	if err != nil {
 		return nil, failure(Settings, "the server's address is not a URL; %s", checkURL)
 	}
 	request.Header.Set("User-Agent", "nacre")
 	request.Header.Set("Content-Type", "application/json")
-	if key != "" {
-		request.Header.Set("Authorization", "Bearer "+key)
-	}
+	maps.Copy(request.Header, out.header)
 	return request, nil
+}
+
+const keyPlaceholder = "{{api_key}}"
+
+// authorise adds the credentials and the user's headers. If one of those takes the key, no other does.
+func (c *Client) authorise(request *http.Request) (string, error) {
+	header := request.Header
+	secret, err := c.credentials.sign(request.Context(), header)
+	if err != nil {
+		return "", err
+	}
+	c.sent.Store(&secret)
+	placed := slices.ContainsFunc(c.settings.Headers, func(line string) bool { return strings.Contains(line, keyPlaceholder) })
+	anthropic := c.settings.Backend == config.Anthropic
+	switch {
+	case placed && secret == "":
+		return "", failure(Credentials, "a header takes %s, but no key is named; set llm.api_key_env or llm.api_key_command", keyPlaceholder)
+	case placed || secret == "":
+	case anthropic:
+		header.Set("X-Api-Key", secret)
+	default:
+		header.Set("Authorization", "Bearer "+secret)
+	}
+	if anthropic {
+		header.Set("Anthropic-Version", "2023-06-01")
+	}
+	for _, line := range c.settings.Headers {
+		name, value, _ := strings.Cut(line, ":")
+		header.Set(name, strings.ReplaceAll(strings.TrimSpace(value), keyPlaceholder, secret))
+	}
+	return secret, nil
+}
+
+// secrets lists what a server may echo: the key, and any long word in the user's headers.
+func (c *Client) secrets() []string {
+	const shortestToken = 16
+	var secrets []string
+	if key := c.sent.Load(); key != nil && *key != "" {
+		secrets = append(secrets, *key)
+	}
+	for _, line := range c.settings.Headers {
+		_, value, _ := strings.Cut(line, ":")
+		secrets = append(secrets, slices.DeleteFunc(strings.Fields(value), func(word string) bool { return len(word) < shortestToken })...)
+	}
+	return secrets
 }
 
 func (c *Client) send(request *http.Request, body *watchedBody, read func(io.Reader) error) error {
@@ -94,6 +183,7 @@ func (c *Client) send(request *http.Request, body *watchedBody, read func(io.Rea
 		return c.unreachable(request.Context(), err)
 	}
 	defer response.Body.Close()
+	logOf(request.Context()).Debug("upstream answered", "path", path.Base(request.URL.Path), "status", response.StatusCode)
 	if to, err := response.Location(); err == nil && response.StatusCode/100 == 3 {
 		return failure(Rejected, "%s redirects to %s, which is not followed; if you trust it, name it in llm.base_url (another machine also needs llm.allow_remote)",
 			c, c.quote(to.Scheme+"://"+to.Host))
@@ -102,7 +192,13 @@ func (c *Client) send(request *http.Request, body *watchedBody, read func(io.Rea
 		return c.rejection(response)
 	}
 	body.from = response.Body
-	return read(body)
+	if err = read(body); errors.Is(err, errDone) {
+		// A connection is kept only if its body is read to the end, which is at hand or not worth waiting for.
+		body.timer.Reset(20 * time.Millisecond)
+		_, _ = io.CopyN(io.Discard, response.Body, 4<<10)
+		return nil
+	}
+	return err
 }
 
 func (c *Client) unreachable(ctx context.Context, err error) *Error {
@@ -118,7 +214,7 @@ func (c *Client) unreachable(ctx context.Context, err error) *Error {
 	case untrusted:
 		return failure(Network, "%s is not trusted: %s; add its certificate to the system's", c, c.quote(err.Error()))
 	}
-	return failure(Network, "cannot reach %s: %s; start it, or correct llm.base_url", c, c.quote(err.Error()))
+	return failure(Network, "cannot reach %s: %s; start it, or correct llm.base_url", c, c.quote(err.Error())).passing()
 }
 
 var errSilence = errors.New("the server is silent")
@@ -157,12 +253,12 @@ func (b *watchedBody) Read(into []byte) (int, error) {
 	case errors.Is(context.Cause(b.ctx), errSilence):
 		return count, b.client.silent(b.size > 0)
 	}
-	return count, failure(Network, "%s broke off its reply: %s; %s", b.client, b.client.quote(err.Error()), checkServer)
+	return count, failure(Network, "%s broke off its reply: %s; %s", b.client, b.client.quote(err.Error()), checkServer).passing()
 }
 
 // exchangeJSON is exchange for a reply that is one JSON value.
 func (c *Client) exchangeJSON(ctx context.Context, path string, payload, reply any) error {
-	return c.exchange(ctx, path, payload, func(body io.Reader) error {
+	return c.exchange(ctx, outgoing{path: path, payload: payload}, func(body io.Reader) error {
 		data, err := io.ReadAll(body)
 		if err != nil {
 			return err
@@ -186,5 +282,5 @@ func (c *Client) Models(ctx context.Context) ([]string, error) {
 	for _, model := range list.Data {
 		names = append(names, model.ID)
 	}
-	return names, err
+	return names, c.rename(err)
 }

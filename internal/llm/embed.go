@@ -8,6 +8,7 @@ import (
 	"sort"
 	"strings"
 
+	"nacre/internal/config"
 	"nacre/internal/scrub"
 	"nacre/internal/visible"
 )
@@ -31,6 +32,9 @@ const (
 // Embed gives a vector of length 1 for each text, in order and all of one size.
 // It adds the model's task prefix, and reads only the start of a long text.
 func (c *Client) Embed(ctx context.Context, model string, task Task, texts []scrub.Text) ([][]float32, error) {
+	if cmp.Or(c.settings.Backend, config.OpenAI) != config.OpenAI {
+		return nil, failure(Settings, "only the backend openai gives embeddings; set llm.backend to it, and make the chat model a named one")
+	}
 	var vectors [][]float32
 	prefix := TaskPrefix(model, task)
 	for batch := range slices.Chunk(texts, embedBatch) {

@@ -15,9 +15,12 @@ const (
 // errDone is how a handler says that it has seen a stream's last event.
 var errDone = errors.New("the stream is complete")
 
-// readEvents calls handle with the name and data of each server-sent event. A
+// handler takes the name and data of one event.
+type handler func(name string, data []byte) error
+
+// readEvents calls handle for each server-sent event. A
 // body that is plain JSON, from a server that does not stream, is one event.
-func (c *Client) readEvents(body io.Reader, handle func(name string, data []byte) error) error {
+func (c *Client) readEvents(body io.Reader, handle handler) error {
 	var name string
 	var data []byte
 	dispatch := func() (err error) {

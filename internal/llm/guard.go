@@ -21,6 +21,7 @@ func newHTTPClient(allowRemote bool) *http.Client {
 		DialContext:            dialLoopback,
 		TLSHandshakeTimeout:    connectTimeout,
 		IdleConnTimeout:        30 * time.Second,
+		MaxIdleConnsPerHost:    64,
 		MaxResponseHeaderBytes: 1 << 20,
 		ForceAttemptHTTP2:      true,
 	}

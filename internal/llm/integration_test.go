@@ -121,7 +121,7 @@ func TestLlamaCpp(t *testing.T) {
 	realagent.Isolated(t, func() {
 		settings := startLlama(t)
 		client := clientOf(t, settings)
-		model, deltas := client.ChatCompletions(settings.Model), 0
+		model, deltas := client.model(settings.Model), 0
 		reply, err := model.Chat(t.Context(), Request{Steady: true, Messages: []Message{{Text: scrub.Constant("What is the capital of France?")}}},
 			func(Delta) error { deltas++; return nil })
 		if err != nil || !strings.Contains(reply.Text, "Paris") || deltas < 2 || reply.Usage.Input == 0 || reply.Usage.Output == 0 {

@@ -2,46 +2,68 @@ package llm
 
 import (
 	"context"
+	"net/http"
 	"os"
 	"os/exec"
 	"runtime"
 	"strings"
-	"sync/atomic"
+	"sync"
 	"time"
 )
+
+// credentials prove to a server who asks.
+type credentials interface {
+	// sign gives the secret to send, if there is one, and sets any headers that go with it.
+	sign(ctx context.Context, header http.Header) (string, error)
+	// renew follows a 401, and says whether there is now another secret than the refused one.
+	renew(ctx context.Context, refused string) (bool, error)
+	// remedy says what to do when the server refuses them.
+	remedy() string
+}
 
 // apiKey finds the key where the user said that it is, and nowhere else.
 type apiKey struct {
 	variable, command string
-	found             atomic.Pointer[string]
+	mutex             sync.Mutex // so that requests which arrive together run the command once
+	found             string
 }
 
-func (k *apiKey) known() string {
-	if key := k.found.Load(); key != nil {
-		return *key
+func (k *apiKey) remedy() string { return checkKey }
+
+func (k *apiKey) sign(ctx context.Context, _ http.Header) (key string, err error) {
+	k.mutex.Lock()
+	defer k.mutex.Unlock()
+	if k.found == "" && k.variable+k.command != "" {
+		k.found, err = k.find(ctx)
 	}
-	return ""
+	return k.found, err
 }
 
-// get gives nothing if the user named no key.
-func (k *apiKey) get(ctx context.Context) (string, error) {
-	if key := k.known(); key != "" || k.variable == "" && k.command == "" {
-		return key, nil
+// renew runs the command again, since it may print a token that expires.
+func (k *apiKey) renew(ctx context.Context, refused string) (bool, error) {
+	k.mutex.Lock()
+	if k.found == refused {
+		k.found = ""
 	}
+	k.mutex.Unlock()
+	key, err := k.sign(ctx, nil)
+	return key != refused, err
+}
+
+func (k *apiKey) find(ctx context.Context) (string, error) {
 	key := strings.TrimSpace(os.Getenv(k.variable))
 	if key == "" && k.command == "" {
-		return "", failure(Settings, "the variable that llm.api_key_env names is empty here; export it, or set llm.api_key_command")
+		return "", failure(Credentials, "the variable that llm.api_key_env names is empty here; export it, or set llm.api_key_command")
 	}
 	if key == "" {
 		var err error
 		if key, err = firstLineOf(ctx, k.command); err != nil {
-			return "", failure(Settings, "llm.api_key_command failed: %v; run it yourself to see why", err)
+			return "", failure(Credentials, "llm.api_key_command failed: %v; run it yourself to see why", err)
 		}
 	}
 	if key == "" || strings.ContainsFunc(key, func(char rune) bool { return char <= ' ' || char > '~' }) {
-		return "", failure(Settings, "the API key is empty, or holds a space or a character that no key has; %s", checkKey)
+		return "", failure(Credentials, "the API key is empty, or holds a space or a character that no key has; %s", checkKey)
 	}
-	k.found.Store(&key)
 	return key, nil
 }
 

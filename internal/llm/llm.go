@@ -1,9 +1,9 @@
-// Package llm talks to language models on a server that the user named.
+// Package llm talks to language models on servers that the user named.
 //
-// [New] gives a [Client] for one server. Each chat protocol is a method of it that
-// returns a [Model]; [Client.Embed] gives vectors. Whatever is sent is a
-// [scrub.Text], and whatever comes back is a plain string, to be trusted no more
-// than any other input. Nothing is retried here: an [Error] says enough to decide.
+// Start with [Open], which gives the [Catalog] of the chat models in the settings,
+// each behind its protocol, retries and fallback. [New] gives the [Client] of one
+// server, for [Client.Embed]. Whatever is sent is a [scrub.Text], and whatever
+// comes back is a plain string, to be trusted no more than any other input.
 package llm
 
 import (
@@ -16,7 +16,7 @@ import (
 type Model interface {
 	// Chat streams one reply to hear, and then returns it whole. An error from
 	// hear, or the end of ctx, drops the connection and is returned as it is.
-	// After any error the reply holds the text so far, and no calls.
+	// After any error the reply holds the text and usage so far, and no calls.
 	Chat(ctx context.Context, request Request, hear func(Delta) error) (Reply, error)
 }
 
@@ -79,4 +79,9 @@ type Reply struct {
 type Usage struct {
 	Input, Output int
 	Cached        int // of the input
+}
+
+// Add counts more tokens.
+func (u *Usage) Add(more Usage) {
+	u.Input, u.Output, u.Cached = u.Input+more.Input, u.Output+more.Output, u.Cached+more.Cached
 }

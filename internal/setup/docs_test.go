@@ -4,7 +4,6 @@ import (
 	"flag"
 	"fmt"
 	"os"
-	"reflect"
 	"strings"
 	"testing"
 
@@ -31,19 +30,13 @@ func TestSettingsAreDocumented(t *testing.T) {
 }
 
 func settingsTable() string {
-	var choices []string
-	for section := range reflect.TypeFor[config.Config]().Fields() {
-		for field := range section.Type.Fields() {
-			choices = append(choices, field.Tag.Get("choices"))
-		}
-	}
 	var table strings.Builder
 	table.WriteString("| Key | Default | Meaning |\n|---|---|---|\n")
 	cfg := config.Defaults()
-	for i, key := range cfg.Keys() {
+	for _, key := range cfg.Keys() {
 		help := strings.NewReplacer("|", `\|`, "*", `\*`).Replace(key.Help())
-		if choices[i] != "" {
-			help += " One of `" + strings.ReplaceAll(choices[i], ",", "`, `") + "`."
+		if len(key.Choices()) > 0 {
+			help += " One of `" + strings.Join(key.Choices(), "`, `") + "`."
 		}
 		fmt.Fprintf(&table, "| `%s` | `%s` | %s |\n", key.Name, document.TOMLValue(key.Value()), help)
 	}

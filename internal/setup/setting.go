@@ -40,7 +40,7 @@ func UnsetSetting(dirs config.Dirs, name string) (removed bool, err error) {
 }
 
 func editSetting(dirs config.Dirs, name string, change func(*document.Document, []string) error) (bool, error) {
-	path := strings.Split(name, ".")
+	path := config.Path(name)
 	return editFile(dirs.ConfigFile(), func(old []byte) ([]byte, error) {
 		doc, err := document.Parse(document.TOML, old)
 		if fault, ok := errors.AsType[*document.SyntaxError](err); ok {

@@ -77,7 +77,7 @@ func (call *AskHistory) Ask(ctx context.Context, memory *recall.Memory) (Answer,
 	case len(found.Hits) == 0:
 		answer.Text = NothingFound
 		answer.note("a question is matched with the text of commands; to look by time, directory or failure, use the filters of search")
-	case found.LLM.Model == "":
+	case !found.LLM.HasModel():
 		answer.note("no chat model is set, so these are the nearest entries; for an answer, run: nacre config set llm.model NAME")
 	default:
 		answer.Failure = answer.consult(ctx, found)

@@ -27,14 +27,18 @@ var errEnough = errors.New("the answer is long enough")
 
 // consult has the chat model answer from the evidence, and checks what it cites.
 func (a *Answer) consult(ctx context.Context, found recall.Evidence) error {
-	client, err := llm.New(found.LLM)
+	catalog, err := llm.Open(found.LLM)
 	if err != nil {
 		return err
 	}
-	defer client.Close()
+	defer catalog.Close()
+	model, err := catalog.Pick("")
+	if err != nil {
+		return err
+	}
 	request := llm.Request{System: scrub.Constant(askInstructions), Messages: []llm.Message{{Text: askPrompt(found)}}, Steady: true}
 	var heard strings.Builder
-	reply, err := client.ChatCompletions(found.LLM.Model).Chat(ctx, request, func(delta llm.Delta) error {
+	reply, err := model.Chat(ctx, request, func(delta llm.Delta) error {
 		const longestWithThoughts = 64 << 10
 		if heard.WriteString(delta.Text); heard.Len() > longestWithThoughts || len(withoutThoughts(heard.String())) > longestAnswer {
 			return errEnough

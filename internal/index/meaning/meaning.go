@@ -17,6 +17,7 @@ import (
 	"fmt"
 	"hash/fnv"
 	"path/filepath"
+	"reflect"
 	"runtime"
 	"runtime/debug"
 
@@ -84,7 +85,7 @@ func digest(parts ...any) uint64 {
 
 // Load maps the model and the pages that the settings name, if they have been prepared.
 func (ix *Index) Load(cfg config.Config) {
-	if cfg.Semantic != ix.settings || cfg.LLM != ix.server {
+	if cfg.Semantic != ix.settings || !reflect.DeepEqual(cfg.LLM, ix.server) {
 		ix.Close()
 		ix.settings, ix.server = cfg.Semantic, cfg.LLM
 	}
