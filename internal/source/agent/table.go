@@ -16,7 +16,8 @@ func All() []Agent {
 		Transcripts: Transcripts{under(claudeHomes, "projects"), transcript.ClaudeCode()},
 	}, {
 		Name: "codex", Title: "Codex", Homes: homeAt("CODEX_HOME", ".codex"),
-		MCP: servers("toml", "mcp_servers").in("config.toml"),
+		MCP:         servers("toml", "mcp_servers").in("config.toml"),
+		Transcripts: Transcripts{under(homeAt("CODEX_HOME", ".codex"), "."), transcript.Codex()},
 	}, {
 		Name: "grok", Title: "Grok Build", Homes: homeAt("GROK_HOME", ".grok"),
 		MCP: servers("toml", "mcp_servers", Setting{"enabled", true}).in("config.toml"),

@@ -200,7 +200,7 @@ func claudeCall(row *claudeRow, index int, block *claudeBlock) *call {
 }
 
 func (p *claude) result(row *claudeRow, block *claudeBlock) {
-	w := p.settle(block.CallID)
+	w := p.take(block.CallID)
 	if w.call == nil {
 		return
 	}

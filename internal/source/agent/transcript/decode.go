@@ -11,6 +11,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"nacre/internal/source/terminal"
 	"nacre/internal/timeline"
 )
 
@@ -151,4 +152,41 @@ func readOutput(path string) string {
 	rest := max(MaxText, size-MaxText)
 	data, _ := io.ReadAll(io.MultiReader(io.NewSectionReader(file, 0, MaxText), io.NewSectionReader(file, rest, MaxText)))
 	return capped(timeline.ValidText(string(data)))
+}
+
+// embedded is JSON that may be written inside a string.
+type embedded []byte
+
+func (e *embedded) UnmarshalJSON(data []byte) error {
+	var text string
+	if !decode(data, &text) {
+		text = string(data)
+	}
+	*e = embedded(text)
+	return nil
+}
+
+// failure is an error given as an object.
+type failure struct {
+	Message string `json:"message"`
+}
+
+// argv is a command given as text or as a list of arguments, which is often a shell and its script.
+type argv string
+
+func (a *argv) UnmarshalJSONFrom(d *jsontext.Decoder) error {
+	var command blocks[string]
+	err := command.UnmarshalJSONFrom(d)
+	words := command.List
+	if last := len(words) - 1; last >= 2 && isOneOf(words[last-1], "-lc -c -Command /c") && isShell(words[0]) {
+		*a = argv(words[last])
+	} else {
+		*a = argv(command.Plain + terminal.Words(words))
+	}
+	return err
+}
+
+func isShell(program string) bool {
+	name := program[strings.LastIndexAny(program, `/\`)+1:]
+	return isOneOf(strings.TrimSuffix(name, ".exe"), "sh bash zsh dash fish pwsh powershell cmd")
 }

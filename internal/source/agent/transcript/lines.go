@@ -23,6 +23,8 @@ type extent [2]int64
 type lineCursor struct {
 	Last extent   `json:"last"`
 	Held []extent `json:"held,omitempty"`
+	Open []int64  `json:"open,omitempty"` // the keys of the calls that wait for a result
+	Said int64    `json:"said,omitzero"`
 }
 
 // lineParser is one format's state while it reads one file.
@@ -39,7 +41,9 @@ type lineLog struct {
 	here    extent
 	held    map[string][]extent
 	waiting []waiter
-	turn    int64 // where the latest prompt ends
+	open    []int64 // while replaying, the calls that may wait again
+	turn    int64   // where the latest prompt ends
+	said    int64   // a parser's own count, for messages that have no id
 }
 
 // jsonLines reads files that are appended to.
@@ -99,8 +103,8 @@ func (l *lineLog) replay(file *lineFile, cursor lineCursor, parser lineParser) e
 	if cursor.Last[1] == 0 {
 		return nil
 	}
-	l.replaying = true
-	defer func() { l.replaying = false }()
+	l.replaying, l.open = true, cursor.Open
+	defer func() { l.replaying, l.said = false, cursor.Said }()
 	lines := cursor.Held
 	if !slices.Contains(lines, cursor.Last) {
 		lines = append(lines, cursor.Last)
@@ -118,14 +122,11 @@ func (l *lineLog) replay(file *lineFile, cursor lineCursor, parser lineParser) e
 }
 
 func (l *lineLog) flushLines() bool {
-	cursor := lineCursor{Last: l.here}
-	for _, lines := range l.held {
-		cursor.Held = append(cursor.Held, lines...)
-	}
+	cursor := lineCursor{Last: l.here, Held: l.heldLines(), Said: l.said}
 	for _, w := range l.waiting {
-		cursor.Held = append(cursor.Held, w.lines...)
+		cursor.Held, cursor.Open = append(cursor.Held, w.lines...), append(cursor.Open, w.call.Key)
 	}
-	slices.SortFunc(cursor.Held, compareExtents)
+	slices.SortFunc(cursor.Held, func(a, b extent) int { return slices.Compare(a[:], b[:]) })
 	cursor.Held = slices.Compact(cursor.Held)
 	l.note(&l.facts)
 	return l.flush(encode(cursor))
@@ -133,6 +134,14 @@ func (l *lineLog) flushLines() bool {
 
 // hold has the current line parsed again by the next read, in place of the last one held under that name.
 func (l *lineLog) hold(name string) { l.held[name] = append(l.held[name][:0], l.here) }
+
+func (l *lineLog) heldLines() []extent {
+	all := make([]extent, 0, len(l.held)+2)
+	for _, lines := range l.held {
+		all = append(all, lines...)
+	}
+	return all
+}
 
 // lineFile reads a file, compressed or not, line by line.
 type lineFile struct {

@@ -8,5 +8,7 @@ func isOwnTool(name string) bool {
 	return found && (rest == "" || strings.ContainsAny(rest[:1], "_-./"))
 }
 
-// RunsNacre reports whether a command's output may be nacre's own.
-func RunsNacre(command string) bool { return strings.HasPrefix(command, "nacre ") }
+// callsOwnTool reports whether a script, which can call any tool, names one of nacre's.
+func callsOwnTool(script string) bool {
+	return containsAny(script, "mcp__nacre", "tools.nacre", "tools[\"nacre", "tools['nacre")
+}

@@ -127,7 +127,7 @@ func (c *call) shell(agent string, command Command) *call {
 	command.Text = capped(command.Text)
 	command.Key, command.Message = RunKey(agent, command.CallID, c.Key), c.Key
 	command.Start = cmp.Or(command.Start, c.Time)
-	c.command, c.Arguments, c.own = command, command.Text, RunsNacre(command.Text)
+	c.command, c.Arguments = command, command.Text
 	return c
 }
 
@@ -150,9 +150,7 @@ func (r *reading) answer(facts *Thread, c *call, result string, failed bool) {
 
 // ran gives a shell call its output and status.
 func (r *reading) ran(facts *Thread, c *call, output string, exit timeline.Optional) {
-	if !c.own {
-		c.command.Output, c.command.HasOutput = capped(output), true
-	}
+	c.command.Output, c.command.HasOutput = capped(output), true
 	r.ranUnseen(facts, c, exit)
 }
 

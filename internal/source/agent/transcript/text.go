@@ -96,6 +96,10 @@ func startsWithAny(text string, prefixes ...string) bool {
 	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(text, prefix) })
 }
 
+func containsAny(text string, parts ...string) bool {
+	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(text, part) })
+}
+
 // leadingNumber reads the number that text starts with.
 func leadingNumber(text string) timeline.Optional {
 	rest := strings.TrimLeft(strings.TrimPrefix(text, "-"), "0123456789")
@@ -145,4 +149,14 @@ func resume(command, id string) string {
 		return ""
 	}
 	return command + id
+}
+
+// isOneOf reports whether a name is among those of a list with spaces between them.
+func isOneOf(name, list string) bool {
+	for word := range strings.FieldsSeq(list) {
+		if word == name {
+			return true
+		}
+	}
+	return false
 }

@@ -127,6 +127,6 @@ type Command struct {
 	Intent  string
 	timeline.Outcome
 	Output    string
-	HasOutput bool // false if the transcript lacks the output, or it is nacre's own
+	HasOutput bool // false if the transcript lacks the output
 	ByUser    bool // the user typed it into the agent
 }

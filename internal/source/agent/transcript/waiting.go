@@ -12,7 +12,8 @@ const mostWaiting = 64
 type waiter struct {
 	id    string
 	call  *call
-	lines []extent
+	since int64
+	lines []extent // those that describe it
 }
 
 // ask adds a call, whose result will name id.
@@ -20,9 +21,11 @@ func (l *lineLog) ask(facts *Thread, id string, c *call) {
 	l.say(facts, c.Message)
 	// A call left open by an earlier turn must not take the result of one that reuses its id.
 	l.waiting = slices.DeleteFunc(l.waiting, func(w waiter) bool {
-		return w.call.Key == c.Key || w.id == id && w.lines[0][1] < l.turn
+		return w.call.Key == c.Key || w.id == id && w.since < l.turn
 	})
-	l.await(waiter{id: id, call: c})
+	if !l.replaying || slices.Contains(l.open, c.Key) {
+		l.await(waiter{id, c, l.here[1], l.heldLines()})
+	}
 }
 
 // await keeps a call open, with the current line among those that describe it.
@@ -33,7 +36,11 @@ func (l *lineLog) await(w waiter) {
 
 // take ends the wait of the oldest call with that id. Its call is nil if there is none.
 func (l *lineLog) take(id string) waiter {
-	i := slices.IndexFunc(l.waiting, func(w waiter) bool { return w.id == id })
+	return l.takeIf(func(w waiter) bool { return w.id == id })
+}
+
+func (l *lineLog) takeIf(wanted func(waiter) bool) waiter {
+	i := slices.IndexFunc(l.waiting, wanted)
 	if i < 0 {
 		return waiter{}
 	}
@@ -42,21 +49,13 @@ func (l *lineLog) take(id string) waiter {
 	return w
 }
 
-// settle is take for the line that holds a call's result.
-func (l *lineLog) settle(id string) waiter {
-	w := l.take(id)
-	if w.call == nil {
-		return w
+// divert makes the call in the background under name take the result with that id, which goes on with its output.
+func (l *lineLog) divert(name, id string) bool {
+	w := l.take(background + name)
+	if w.id = id; w.call != nil {
+		l.await(w)
 	}
-	// One line can make several calls. While it is held for one, the others' results must be too.
-	for i := range l.waiting {
-		if other := &l.waiting[i]; other.lines[0] == w.lines[0] {
-			other.lines = append(append(other.lines, w.lines[1:]...), l.here)
-			slices.SortFunc(other.lines, compareExtents)
-			other.lines = slices.Compact(other.lines)
-		}
-	}
-	return w
+	return w.call != nil
 }
 
 // inBackground keeps a call open under the name that the notice of its end will give.
@@ -72,8 +71,6 @@ func (l *lineLog) newTurn() {
 	l.turn = l.here[1]
 	l.hold("turn")
 }
-
-func compareExtents(a, b extent) int { return slices.Compare(a[:], b[:]) }
 
 // position stands in for the id of a line that has none.
 func (l *lineLog) position() string { return l.facts.ID + ":" + strconv.FormatInt(l.here[0], 10) }
