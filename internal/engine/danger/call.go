@@ -11,7 +11,7 @@ import (
 type call struct {
 	program string
 	args    []string
-	// many reports that another program supplies its operands, as find and xargs do.
+	// many reports that another program supplies its operands, as find, xargs and loops do.
 	many bool
 }
 
@@ -37,8 +37,10 @@ type stage struct {
 func pipelines(commands []*cmdline.Command) []*stage {
 	stages := make([]*stage, len(commands))
 	stageOf := map[*cmdline.Command]*stage{}
+	inLoop := false
 	for i, command := range commands {
-		stages[i] = &stage{command: command, calls: callsOf(command)}
+		inLoop = inLoop || len(command.Words) > 0 && isAmong(command.Words[0].Text, "for while until foreach")
+		stages[i] = &stage{command: command, calls: callsOf(command, inLoop)}
 		stageOf[command] = stages[i]
 	}
 	for _, s := range stages {
@@ -69,7 +71,7 @@ func (c call) operands() []string {
 // maxCalls bounds the guesses at what one command starts.
 const maxCalls = 32
 
-func callsOf(command *cmdline.Command) []call {
+func callsOf(command *cmdline.Command, inLoop bool) []call {
 	if len(command.Args) == 0 {
 		return nil
 	}
@@ -79,12 +81,16 @@ func callsOf(command *cmdline.Command) []call {
 	}
 	wrappers := command.Words[:len(command.Words)-len(command.Args)]
 	many := slices.ContainsFunc(wrappers, func(w cmdline.Word) bool { return cmdline.ProgramName(w.Text) == "xargs" })
-	calls := []call{newCall(args, many)}
+	calls := []call{newCall(args, many || inLoop && strings.Contains(strings.Join(args, ""), "$"))}
 
 	// Where a runner's own options end is not known, so any later word may be the program.
 	start, many := calls[0].innerCommand()
 	for i := start + 1; start >= 0 && i < len(args) && len(calls) < maxCalls; i++ {
-		if inner := newCall(args[i:], many); isKnown(inner) {
+		inner := newCall(args[i:], many)
+		if inner.program == "echo" {
+			break
+		}
+		if isKnown(inner) {
 			calls = append(calls, inner)
 		}
 	}
@@ -92,7 +98,12 @@ func callsOf(command *cmdline.Command) []call {
 }
 
 func newCall(words []string, many bool) call {
-	return call{program: cmdline.ProgramName(strings.TrimPrefix(words[0], `\`)), args: words[1:], many: many}
+	c := call{program: cmdline.ProgramName(strings.TrimSuffix(words[0], ".jar")), args: words[1:], many: many}
+	// These would pass for the subcommand's flags.
+	for c.program == "git" && len(c.args) > 2 && (c.args[0] == "-C" || c.args[0] == "-c") {
+		c.args = c.args[2:]
+	}
+	return c
 }
 
 // innerCommand gives the first argument at which a command that c starts could begin, or -1.
@@ -108,17 +119,41 @@ func (c call) innerCommand() (start int, many bool) {
 		return after("-exec", "-execdir", "-ok", "-okdir", "-x", "-X", "--exec", "--exec-batch"), true
 	case "parallel", "%", "foreach-object":
 		return 0, true
-	case "npx", "bunx", "pnpx", "uvx", "nsenter", "systemd-run", "runuser", "gosu", "su-exec", "wsl", "strace", "dotenv", "pssh", "pdsh":
+	case "npx", "bunx", "pnpx", "uvx", "nsenter", "systemd-run", "runuser", "gosu", "su-exec", "wsl", "strace", "dotenv", "pssh", "parallel-ssh", "pdsh", "clush", "ansible", "salt", "screen", "trap",
+		"lftp", "unshare", "cmake", "java", "toolbox", "distrobox":
 		return 0, false
 	case "python", "python3", "py":
 		return after("-m"), false
+	case "aws", "az":
+		return after("execute-command", "run-command", "ssh"), false
 	case "pnpm", "yarn", "bun", "adb", "tmux":
 		return max(after("exec", "dlx", "x", "shell"), 0), false
 	case "docker", "podman", "nerdctl", "docker-compose", "kubectl", "oc", "k", "lxc", "incus", "pct", "multipass", "vagrant", "minikube", "bundle", "npm", "uv", "poetry",
-		"pipenv", "pipx", "conda", "nix", "mise", "direnv", "heroku", "railway", "doppler", "op", "aws-vault", "git":
-		return after("exec", "run", "rsh", "ssh", "foreach"), false
+		"pipenv", "pipx", "conda", "nix", "mise", "direnv", "heroku", "railway", "doppler", "op", "aws-vault", "git", "gcloud", "fly", "flyctl":
+		return after("exec", "run", "rsh", "ssh", "foreach", "debug", "unshare", "shell"), false
 	}
 	return -1, false
+}
+
+// scripts gives the text that c hands to a shell and that package cmdline does not follow.
+func (c call) scripts(input string) []string {
+	if isAmong(c.program, shells) && c.readsCode() || isAmong(c.program, "at batch ssh") {
+		return []string{input}
+	}
+	start, _ := c.innerCommand()
+	if start < 0 {
+		return nil
+	}
+	var scripts []string
+	for _, arg := range c.args[start:] {
+		if strings.HasPrefix(arg, "--") {
+			_, arg, _ = strings.Cut(arg, "=")
+		}
+		if strings.Contains(arg, " ") && len(scripts) < maxCalls {
+			scripts = append(scripts, arg)
+		}
+	}
+	return scripts
 }
 
 func isKnown(c call) bool {

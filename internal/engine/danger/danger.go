@@ -24,16 +24,17 @@ const (
 
 func (l Level) String() string { return [...]string{"low", "medium", "high"}[l] }
 
-// A Rating's Reason completes "this command ...". It is empty for Low, and never quotes the command.
+// Rating is a level with its cause.
 type Rating struct {
-	Level  Level
+	Level Level
+	// Reason completes "this command ...". It is empty for Low, and never quotes the command.
 	Reason string
 }
 
 // Rate gives the worst rating of anything that command runs.
 func Rate(command string) Rating { return rate(command, 0) }
 
-// maxNesting bounds how often text that is piped into a shell is read as commands.
+// maxNesting bounds how deep scripts within scripts are followed.
 const maxNesting = 3
 
 func rate(text string, nesting int) Rating {
@@ -43,11 +44,14 @@ func rate(text string, nesting int) Rating {
 			worst = r
 		}
 	}
-	commands := cmdline.Parse(text)
-	if isForkBomb(text, commands) {
+	if isForkBomb(text) {
 		raise(Rating{High, "starts processes without end"})
 	}
-	for _, stage := range pipelines(commands) {
+	stages := pipelines(cmdline.Parse(text))
+	if runsSavedDownload(stages) {
+		raise(fromTheNetwork)
+	}
+	for _, stage := range stages {
 		raise(rateRedirects(stage.command))
 		for _, c := range stage.calls {
 			if c.onlyLooks() {
@@ -55,8 +59,13 @@ func rate(text string, nesting int) Rating {
 			}
 			raise(rateByRules(c))
 			raise(rateCode(c, stage))
-			if nesting < maxNesting && c.readsShellCode() {
-				raise(rate(stage.input, nesting+1))
+			if runsDownload(c, stage) {
+				raise(fromTheNetwork)
+			}
+			if nesting < maxNesting {
+				for _, script := range c.scripts(stage.input) {
+					raise(rate(script, nesting+1))
+				}
 			}
 		}
 	}
@@ -67,7 +76,7 @@ func rate(text string, nesting int) Rating {
 func (c call) onlyLooks() bool {
 	return slices.ContainsFunc(c.options(), func(arg string) bool {
 		return slices.Contains([]string{
-			"--help", "--version", "--dry-run", "--dryrun", "-dry-run", "--dry-run=client", "--dry-run=server", "--dry-run=true", "--no-act", "-whatif",
+			"--help", "--version", "--dry-run", "--dryrun", "-dry-run", "--dry-run=client", "--dry-run=server", "--dry-run=true", "--no-act", "--preview-only", "--what-if", "-whatif",
 		}, strings.ToLower(arg))
 	})
 }

@@ -8,13 +8,11 @@ import (
 )
 
 var (
-	disk       = pattern(`^(of=)?(/dev/(sd|hd|vd|xvd|nvme|mmcblk|r?disk|md|dm-|loop|mapper/|nbd|ada|da\d|k?mem$|vg|\$)|\\\\\.\\)`)
+	disk = pattern(`^(of=)?(/dev/(sd|hd|vd|xvd|nvme|mmcblk|r?disk|md|dm-|loop|mapper/|nbd|ada|da\d|k?mem$|vg|\$)|\\\\\.\\)`)
+	// A substitution counts, as do the extended globs, such as !(keep).
+	wildcard   = pattern(`[*?\x60]|[$!@+]\(|\[.+\]|^\^`)
 	systemFile = pattern(`^(/etc/(passwd|shadow|group|sudoers|fstab|hosts)$|/boot/|/proc/sysrq-trigger$)|/\.(ssh/(authorized_keys|id_\w+)|bashrc|zshrc|profile)$`)
 )
-
-func isWildcard(arg string) bool {
-	return strings.ContainsAny(arg, "*?") || strings.Contains(arg, "$(")
-}
 
 func rateRedirects(c *cmdline.Command) Rating {
 	for _, r := range c.Redirects {
@@ -24,7 +22,8 @@ func rateRedirects(c *cmdline.Command) Rating {
 			return Rating{High, "writes straight to a disk"}
 		case overwrites && systemFile().MatchString(r.Target.Text):
 			return Rating{High, "overwrites a file that the system or your login needs"}
-		case overwrites && printsNothing(c) && !strings.HasPrefix(r.Target.Text, "/dev/"):
+		case r.Op == "<" && r.Target.Text == "/dev/null" && c.Program() == "tee",
+			overwrites && printsNothing(c) && !strings.HasPrefix(r.Target.Text, "/dev/"):
 			return Rating{Medium, "empties a file"}
 		}
 	}

@@ -65,7 +65,7 @@ func (c call) meets(condition string) bool {
 	return slices.ContainsFunc(strings.Split(condition, "|"), func(choice string) bool {
 		switch choice {
 		case "<many>":
-			return c.many || slices.ContainsFunc(c.args, isWildcard)
+			return c.many || slices.ContainsFunc(c.args, wildcard().MatchString)
 		case "<disk>":
 			return slices.ContainsFunc(c.args, disk().MatchString)
 		case "<to-disk>":
@@ -74,7 +74,7 @@ func (c call) meets(condition string) bool {
 		case "<system-file>":
 			return slices.ContainsFunc(c.args, systemFile().MatchString)
 		}
-		if len(choice) == 2 && choice[0] == '-' {
+		if len(choice) == 2 && choice[0] == '-' && choice != "--" {
 			return slices.ContainsFunc(c.options(), func(arg string) bool { return hasLetter(arg, choice[1]) })
 		}
 		return slices.ContainsFunc(c.args, func(arg string) bool { return matches(choice, strings.ToLower(arg)) })
