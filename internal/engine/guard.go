@@ -1,0 +1,61 @@
+package engine
+
+import (
+	"fmt"
+	"path"
+	"strings"
+
+	"nacre/internal/engine/danger"
+	"nacre/internal/scrub"
+)
+
+// guard refuses a call that would destroy a secret, or run something dangerous with no confirmation.
+func (d *draft) guard(tool Tool, call checkedCall) error {
+	for _, name := range tool.Writes {
+		if holdsMask(call.text(name)) {
+			return fmt.Errorf("%s was stopped, because %s holds a mask and the file holds the real secret; edit only the text around it", call.Name, name)
+		}
+	}
+	if tool.Replaces != nil {
+		if file := tool.Replaces(call.values); file != "" && d.sawSecretsIn(file) {
+			return fmt.Errorf("%s was stopped, because the file holds secrets that were masked and would be lost; edit only the text around them", call.Name)
+		}
+	}
+	if tool.Runs == "" {
+		return nil
+	}
+	command := call.text(tool.Runs)
+	if holdsMask(command) {
+		return fmt.Errorf("%s was stopped, because the command holds a mask in place of a real secret; read the secret from its variable or file", call.Name)
+	}
+	if rating := danger.Rate(command); rating.Level > danger.Low {
+		return fmt.Errorf("%s was stopped, because the command is dangerous (%s); offer it with %s, for the user to confirm", call.Name, rating.Reason, SuggestCommand)
+	}
+	return nil
+}
+
+// holdsMask also finds one that is quoted or escaped for a shell, a pattern or a URL, or in other capitals.
+func holdsMask(text string) bool {
+	plain := strings.NewReplacer(`\`, "", `'`, "", `"`, "", "%5b", "[", "%5d", "]", "%3a", ":", "-", "_", ": ", ":").Replace(strings.ToLower(text))
+	start, _ := scrub.FindMask(plain)
+	return start >= 0
+}
+
+// sawSecretsIn reports whether a call that named the file gave a result with a mask.
+// Paths may be relative to anywhere, so only their last parts are compared.
+func (d *draft) sawSecretsIn(file string) bool {
+	base := func(name string) string { return path.Base(strings.ReplaceAll(name, `\`, "/")) }
+	for _, arguments := range d.maskedCalls {
+		value, _ := decode(arguments)
+		object, _ := value.(map[string]any)
+		for _, value := range object {
+			text, _ := value.(string)
+			for _, word := range append(strings.FieldsFunc(text, func(char rune) bool { return strings.ContainsRune(" \t\n;|&<>()'\"", char) }), text) {
+				if base(word) == base(file) {
+					return true
+				}
+			}
+		}
+	}
+	return false
+}
