@@ -1,7 +1,7 @@
 PREFIX ?= $(HOME)/.local
 export CGO_ENABLED = 0
 
-.PHONY: build install test lint bench ci
+.PHONY: build install packages test lint bench ci
 
 build:
 	go build -trimpath -ldflags='-s -w' -o nacre ./cmd/nacre
@@ -9,6 +9,9 @@ build:
 install: build
 	install -d $(PREFIX)/bin
 	install -m 755 nacre $(PREFIX)/bin/nacre
+
+packages:
+	goreleaser release --snapshot --clean
 
 test:
 	go test ./...

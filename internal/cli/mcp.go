@@ -30,11 +30,3 @@ func (a *app) mcpCommand() *cobra.Command {
 	}
 	return cmd
 }
-
-// version is the module's, as the Go toolchain stamped it.
-func version() string {
-	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" && info.Main.Version != "(devel)" {
-		return info.Main.Version
-	}
-	return "dev"
-}

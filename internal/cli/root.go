@@ -45,6 +45,7 @@ func (a *app) commands() []*cobra.Command {
 		a.maintainCommand(),
 		a.initCommand(),
 		a.hookCommand(),
+		versionCommand(),
 	}
 }
 
@@ -77,6 +78,9 @@ func Main(args []string) int {
 	}
 	return 1
 }
+
+// Tree gives every command, for the manual.
+func Tree() *cobra.Command { return new(app).rootCommand() }
 
 func (a *app) rootCommand() *cobra.Command {
 	var rootDir string
