@@ -45,6 +45,8 @@ func (c *checkup) listedModel(client *llm.Client, model, setting string) {
 	switch refusal, _ := errors.AsType[*llm.Error](err); {
 	case refusal != nil && refusal.Status == http.StatusNotFound:
 		c.note("model", "%s has no list of models; check that %sbase_url ends in the API's path, usually /v1", client, setting)
+	case errors.Is(err, llm.ErrUnlisted):
+		c.ok("model", "there are credentials for %s, which was not asked for %s", client, model)
 	case err != nil:
 		c.fault("model", "%v", err)
 	case slices.Contains(names, model) || slices.Contains(names, model+":latest"):

@@ -96,7 +96,7 @@ func (c *Catalog) model(alias string) *persistent {
 func (c *Catalog) Warnings() []string {
 	var warnings []string
 	for _, client := range c.clients() {
-		if s := client.settings; strings.HasPrefix(s.Backend, "codex-") && s.API == config.ChatCompletions {
+		if s := client.settings; isCodex(s) && s.API == config.ChatCompletions {
 			warnings = append(warnings, "the backend "+s.Backend+" does not speak chat_completions, so responses is used")
 		}
 	}

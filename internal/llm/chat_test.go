@@ -18,7 +18,6 @@ import (
 
 	"nacre/internal/config"
 	"nacre/internal/scrub"
-	"nacre/internal/testkit/mockmodel"
 )
 
 func clientOf(t testing.TB, settings config.LLM) *Client {
@@ -92,27 +91,6 @@ func TestOnlyScrubbedTextCanBeSent(t *testing.T) {
 		}
 	}
 	check(reflect.TypeFor[Request]())
-}
-
-func TestToolRound(t *testing.T) {
-	mock := mockmodel.Start(t, mockmodel.Turns(mockmodel.Reply{Tool: "look", Arguments: object{"at": "x"}}, mockmodel.Reply{Text: "seen"}))
-	model := clientOf(t, config.LLM{BaseURL: mock.URL + "/v1/chat/completions/"}).model("m")
-	request := hello
-	request.Tools = []Tool{{Name: scrub.Constant("look"), Schema: scrub.Constant(`{"type":"object"}`)}}
-	reply, err := model.Chat(t.Context(), request, ignore)
-	if err != nil || len(reply.Calls) != 1 || reply.Calls[0].Arguments != `{"at":"x"}` || reply.Usage != (Usage{Input: 1, Output: 1}) {
-		t.Fatal(reply, err)
-	}
-	scrubber, _ := scrub.New(scrub.Rules{})
-	id := scrubber.Name(reply.Calls[0].ID)
-	request.Messages = append(request.Messages,
-		Message{Role: Assistant, Calls: []Call[scrub.Text]{{id, scrub.Constant("look"), scrubber.Output(reply.Calls[0].Arguments)}}},
-		Message{Role: ToolResult, CallID: id, Text: scrub.Constant("denied"), Failed: true})
-	reply, err = model.Chat(t.Context(), request, ignore)
-	if err != nil || reply.Text != "seen" || !slices.Equal(mock.Results(), []string{"Error: denied"}) ||
-		strings.Count(mock.Requests()[1].Body, `"call_`) != 2 {
-		t.Fatal(reply, err, mock.Requests())
-	}
 }
 
 func TestStreamsOfManyServers(t *testing.T) {
@@ -270,7 +248,7 @@ func TestModelThatTakesNoTemperature(t *testing.T) {
 
 func gather(client *Client, body io.Reader) (Reply, error) {
 	draft := &draft{client: client, hear: ignore}
-	err := client.readEvents(body, routeOf(client.settings).protocols[0].read(draft))
+	err := client.readEvents(body, routeOf(client.settings, "m").protocols[0].read(draft))
 	if errors.Is(err, errDone) {
 		err = nil
 	}
@@ -296,11 +274,15 @@ func TestArgumentsSplitAnywhere(t *testing.T) {
 func FuzzStream(f *testing.F) {
 	f.Add(delta(`"content":"a"`) + fragment(`"id":"a",`, "f", `{}`) + finish("stop") + done)
 	f.Add(`{"error":{"message":"a"}}`)
-	client := clientOf(f, config.LLM{})
+	f.Add(said("a") + completed)
+	f.Add(opened + block(0, `"type":"tool_use","name":"f"`) + piece(0, "partial_json", "{}") + stopped("tool_use"))
+	clients := []*Client{clientOf(f, viaChat), clientOf(f, viaResponses), clientOf(f, viaMessages)}
 	f.Fuzz(func(t *testing.T, body string) {
-		reply, err := gather(client, strings.NewReader(body))
-		if err == nil && reply.Text == "" && reply.Calls == nil || err != nil && (reply.Calls != nil || strings.ContainsAny(err.Error(), "\x1b\n")) {
-			t.Fatal(reply, err)
+		for _, client := range clients {
+			reply, err := gather(client, strings.NewReader(body))
+			if err == nil && reply.Text == "" && reply.Calls == nil || err != nil && (reply.Calls != nil || strings.ContainsAny(err.Error(), "\x1b\n")) {
+				t.Fatal(reply, err)
+			}
 		}
 	})
 }

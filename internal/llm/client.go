@@ -2,6 +2,7 @@ package llm
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"crypto/tls"
 	"encoding/json"
@@ -17,6 +18,7 @@ import (
 	"time"
 
 	"nacre/internal/config"
+	"nacre/internal/llm/codex"
 	"nacre/internal/visible"
 )
 
@@ -51,8 +53,16 @@ func New(settings config.LLM) (*Client, error) {
 	}
 	c := &Client{
 		base: base, http: newHTTPClient(settings.AllowRemote), settings: settings, silence: settings.Timeout(),
-		credentials: &apiKey{variable: settings.APIKeyEnv, command: settings.APIKeyCommand},
-		learned:     newRecent[string](), opaque: newRecent[json.RawMessage](),
+		learned: newRecent[string](), opaque: newRecent[json.RawMessage](),
+	}
+	key := &apiKey{variable: settings.APIKeyEnv, command: settings.APIKeyCommand}
+	switch {
+	case !isCodex(settings):
+		c.credentials = key
+	case settings.Backend == config.CodexToken && key.variable+key.command != "":
+		c.credentials = codexCredentials{codex.New(settings.Codex, c.http), key}
+	default:
+		c.credentials = codexCredentials{account: codex.New(settings.Codex, c.http)}
 	}
 	if settings.Body != "" && json.Unmarshal([]byte(settings.Body), &c.fields) != nil {
 		return nil, failure(Settings, "llm.body is not a JSON object; correct it")
@@ -274,8 +284,15 @@ func (c *Client) exchangeJSON(ctx context.Context, path string, payload, reply a
 	})
 }
 
+// ErrUnlisted says that the credentials are at hand, but that the backend has no list of models.
+var ErrUnlisted = errors.New("the backend does not list its models")
+
 // Models lists the names that the server offers.
 func (c *Client) Models(ctx context.Context) ([]string, error) {
+	if isCodex(c.settings) {
+		_, err := c.credentials.sign(ctx, http.Header{})
+		return nil, cmp.Or(c.rename(err), ErrUnlisted)
+	}
 	var list struct{ Data []struct{ ID string } }
 	err := c.exchangeJSON(ctx, "/models", nil, &list)
 	var names []string

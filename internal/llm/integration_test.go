@@ -116,21 +116,29 @@ func startLlama(t *testing.T) config.LLM {
 	return settings
 }
 
+func converse(t *testing.T, model Model) {
+	question, deltas := Request{Steady: true, System: scrub.Constant("Be brief."), Messages: []Message{{Text: scrub.Constant("What is the capital of France?")}}}, 0
+	reply, err := model.Chat(t.Context(), question, func(Delta) error { deltas++; return nil })
+	if err != nil || !strings.Contains(reply.Text, "Paris") || deltas < 2 || reply.Usage.Input == 0 || reply.Usage.Output == 0 {
+		t.Errorf("%+v in %d pieces, %v", reply, deltas, err)
+	}
+	round := answered(withTool(question), Reply{Text: "Looking.", Calls: []Call[string]{{"call_1", "look", "{}"}}})
+	if _, err := model.Chat(t.Context(), round, ignore); err != nil {
+		t.Errorf("after a tool round: %v", err)
+	}
+	_, err = model.Chat(t.Context(), Request{Messages: []Message{{Text: builtInRules().Output(strings.Repeat("word ", 5000))}}}, ignore)
+	wantFault(t, err, Rejected, "context")
+}
+
 // The model is too small to follow instructions well, so this holds the protocol and not the answers.
 func TestLlamaCpp(t *testing.T) {
 	realagent.Isolated(t, func() {
 		settings := startLlama(t)
 		client := clientOf(t, settings)
-		model, deltas := client.model(settings.Model), 0
-		reply, err := model.Chat(t.Context(), Request{Steady: true, Messages: []Message{{Text: scrub.Constant("What is the capital of France?")}}},
-			func(Delta) error { deltas++; return nil })
-		if err != nil || !strings.Contains(reply.Text, "Paris") || deltas < 2 || reply.Usage.Input == 0 || reply.Usage.Output == 0 {
-			t.Errorf("%+v in %d pieces, %v", reply, deltas, err)
+		for _, via := range []config.LLM{{}, viaResponses, viaMessages} {
+			via.Body = `{"max_tokens":30}`
+			converse(t, clientOf(t, at(via, settings.BaseURL)).model(settings.Model))
 		}
-
-		scrubber, _ := scrub.New(scrub.Rules{})
-		_, err = model.Chat(t.Context(), Request{Messages: []Message{{Text: scrubber.Output(strings.Repeat("word ", 5000))}}}, ignore)
-		wantFault(t, err, Rejected, "context")
 
 		vectors, err := client.Embed(t.Context(), settings.Model, Document, []scrub.Text{
 			scrub.Constant("git push origin main"), scrub.Constant("git push origin master"), scrub.Constant("The soup needs more salt."),

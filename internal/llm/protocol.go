@@ -27,8 +27,10 @@ type route struct {
 	wrong func(*Error) bool
 }
 
-func routeOf(settings config.LLM) route {
+func routeOf(settings config.LLM, model string) route {
 	switch {
+	case isCodex(settings):
+		return codexRoute(model)
 	case settings.Backend == config.Anthropic:
 		return route{protocols: []protocol{messages()}}
 	case settings.API == config.ChatCompletions:
@@ -45,7 +47,7 @@ func wrongEndpoint(refusal *Error) bool {
 	case http.StatusNotFound, http.StatusMethodNotAllowed:
 		return true
 	case http.StatusBadRequest, http.StatusUnprocessableEntity:
-		return refusal.mentions("/responses", "responses api", "chat/completions", "chat completions", "chatcompletion", "endpoint",
+		return !refusal.mentions("context length", "context_length", "context size", "context window") && refusal.mentions("/responses", "responses api", "chat/completions", "chat completions", "chatcompletion", "endpoint",
 			"not a chat model", "unsupported_api", "unsupported model", "unsupported_model", "model_not_supported", "model is not supported")
 	}
 	return false
@@ -59,7 +61,7 @@ type serverModel struct {
 
 // Chat starts with the protocol that last worked for the model.
 func (m serverModel) Chat(ctx context.Context, request Request, hear func(Delta) error) (Reply, error) {
-	route := routeOf(m.client.settings)
+	route := routeOf(m.client.settings, m.name)
 	first, second := route.protocols[0], route.protocols[len(route.protocols)-1]
 	if learned, _ := m.client.learned.get(m.name); learned == second.name {
 		first, second = second, first

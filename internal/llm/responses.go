@@ -84,7 +84,7 @@ type responsesItem struct {
 type responsesStream struct {
 	*draft
 	streamed bool // the text of the current item has come in pieces
-	halfCall bool // a call has begun and not ended
+	unended int // calls that have begun
 }
 
 func readResponses(draft *draft) handler { return (&responsesStream{draft: draft}).event }
@@ -110,7 +110,9 @@ func (s *responsesStream) event(name string, data []byte) error {
 		s.streamed = true
 		return s.say(argumentText(event.Delta))
 	case "output_item.added":
-		s.halfCall = s.halfCall || event.Item.Type == "function_call"
+		if event.Item.Type == "function_call" {
+s.unended++
+}
 	case "output_item.done":
 		return s.add(event.Item)
 	case "completed", "incomplete", "failed":
@@ -128,7 +130,9 @@ func (s *responsesStream) add(item responsesItem) error {
 	case item.Type == "function_call":
 		call := s.open(0)
 		call.name, call.arguments = item.Name, []byte(argumentText(item.Arguments))
-		s.halfCall = item.Status == "incomplete"
+		if s.unended = max(s.unended-1, 0); item.Status == "incomplete" {
+s.unended++
+}
 		return s.checkSize()
 	case item.Type == "message" && !s.streamed:
 		var text strings.Builder
@@ -161,12 +165,12 @@ func (s *responsesStream) end(status string, result responsesResult) error {
 		s.finish = "error"
 	case result.Incomplete.Reason == "content_filter":
 		s.finish = "content_filter"
-	case status == "incomplete" || s.halfCall:
+	case status == "incomplete" || s.unended > 0:
 		s.finish = "length"
 	default:
 		s.finish = "stop"
 	}
-	if s.halfCall {
+	if s.unended > 0 {
 		s.open(0) // so that the reply fails, as any does that is cut within a call
 	}
 	return errDone
