@@ -32,6 +32,7 @@ func (a *app) commands() []*cobra.Command {
 		a.threadsCommand(),
 		a.todosCommand(),
 		a.askCommand(),
+		a.gatewayCommand(),
 		a.panesCommand(),
 		a.runCommand(),
 		a.importCommand(),

@@ -119,11 +119,11 @@ func TestCodexCLIsFileIsOnlyRead(t *testing.T) {
 	user := newCodexUser(t)
 	client := clientOf(t, user.settings)
 	for content, words := range map[string]string{
-		"\uFEFF" + user.mock.AuthJSON(time.Minute) + "\r\n":                  "",
+		"\uFEFF" + user.mock.AuthJSON(time.Minute) + "\r\n":                    "",
 		fmt.Sprintf(`{"personal_access_token":%q}`, user.mock.PersonalToken()): "",
-		user.mock.AuthJSON(-time.Minute):                                     "expired",
-		`{"OPENAI_API_KEY":"k","tokens":null}`:                               "at most an API key",
-		`{"tokens":{"acc`:                                                    "not a Codex login",
+		user.mock.AuthJSON(-time.Minute):                                       "expired",
+		`{"OPENAI_API_KEY":"k","tokens":null}`:                                 "at most an API key",
+		`{"tokens":{"acc`:                                                      "not a Codex login",
 	} {
 		user.Write("auth.json", content)
 		if _, err := greet(t, client); words == "" {

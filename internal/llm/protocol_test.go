@@ -44,7 +44,9 @@ func event(kind, fields string) string {
 	return fmt.Sprintf("event: %s\ndata: {\"type\":%[1]q%s}\n\n", kind, strings.TrimSuffix(","+fields, ","))
 }
 
-func said(text string) string { return event("response.output_text.delta", fmt.Sprintf(`"delta":%q`, text)) }
+func said(text string) string {
+	return event("response.output_text.delta", fmt.Sprintf(`"delta":%q`, text))
+}
 
 var completed = event("response.completed", `"response":{"error":null,"usage":{"input_tokens":9,"output_tokens":2,"input_tokens_details":{"cached_tokens":4}}}`)
 
@@ -209,7 +211,9 @@ func TestAuto(t *testing.T) {
 			t.Errorf("%d %s: asked %v, %v", test.status, test.body, asked, err)
 		}
 	}
-	_, err := greet(t, serve(t, func(w http.ResponseWriter, r *http.Request) { http.Error(w, "no "+path.Base(r.URL.Path), http.StatusNotFound) }))
+	_, err := greet(t, serve(t, func(w http.ResponseWriter, r *http.Request) {
+		http.Error(w, "no "+path.Base(r.URL.Path), http.StatusNotFound)
+	}))
 	wantFault(t, err, Rejected, "no completions")
 	wantFault(t, err, Rejected, "no responses")
 }

@@ -84,7 +84,7 @@ type responsesItem struct {
 type responsesStream struct {
 	*draft
 	streamed bool // the text of the current item has come in pieces
-	unended int // calls that have begun
+	unended  int  // calls that have begun
 }
 
 func readResponses(draft *draft) handler { return (&responsesStream{draft: draft}).event }
@@ -111,8 +111,8 @@ func (s *responsesStream) event(name string, data []byte) error {
 		return s.say(argumentText(event.Delta))
 	case "output_item.added":
 		if event.Item.Type == "function_call" {
-s.unended++
-}
+			s.unended++
+		}
 	case "output_item.done":
 		return s.add(event.Item)
 	case "completed", "incomplete", "failed":
@@ -131,8 +131,8 @@ func (s *responsesStream) add(item responsesItem) error {
 		call := s.open(0)
 		call.name, call.arguments = item.Name, []byte(argumentText(item.Arguments))
 		if s.unended = max(s.unended-1, 0); item.Status == "incomplete" {
-s.unended++
-}
+			s.unended++
+		}
 		return s.checkSize()
 	case item.Type == "message" && !s.streamed:
 		var text strings.Builder
