@@ -14,3 +14,6 @@ func detached() *syscall.SysProcAttr {
 
 // lowerPriority has nothing left to do: the creation flags set it.
 func lowerPriority(int) {}
+
+// LeaveTerminal has nothing to do: whatever starts a recorder here detaches it.
+func LeaveTerminal() {}

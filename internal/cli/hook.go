@@ -1,17 +1,55 @@
 package cli
 
 import (
+	"fmt"
+	"strings"
+
 	"github.com/spf13/cobra"
 
 	"nacre/internal/setup"
+	"nacre/internal/source/agent"
 	"nacre/internal/source/shell"
 )
 
 func (a *app) hookCommand() *cobra.Command {
-	return group("hook", "Record a shell's commands as they run",
-		shellCommand("install", "Add the hook to a shell's rc file", "  nacre hook install zsh", a.installShellHook),
-		shellCommand("uninstall", "Take the hook out again", "  nacre hook uninstall zsh", uninstallShellHook),
+	return group("hook", "Record a shell's or a coding agent's commands as they run",
+		hookChange("install", "Add the hook to a shell's rc file or an agent's settings", a.installShellHook, a.installAgentHook),
+		hookChange("uninstall", "Take the hook out again", uninstallShellHook, uninstallAgentHook),
+		a.hookRecordCommand(),
 	)
+}
+
+func hookChoices(separator string) string {
+	names := shell.Names()
+	for _, each := range agent.Hooks() {
+		names = append(names, each.Name)
+	}
+	return strings.Join(names, separator)
+}
+
+func hookChange(verb, short string, forShell func(shell.Shell) error, forAgent func(agent.Hook) error) *cobra.Command {
+	return &cobra.Command{
+		Use:     verb + " SHELL|AGENT",
+		Short:   short,
+		Example: fmt.Sprintf("  nacre hook %s zsh\n  nacre hook %[1]s claude-code", verb),
+		Long:    short + ".\n\nThe shells are bash, zsh and fish. The agents are claude-code, codex, opencode and pi.",
+		ValidArgsFunction: func(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
+			return strings.Fields(hookChoices(" ")), cobra.ShellCompDirectiveNoFileComp
+		},
+		RunE: func(_ *cobra.Command, args []string) error {
+			if len(args) != 1 {
+				return usagef("name one shell or agent: %s", hookChoices(", "))
+			}
+			if sh, err := shell.Named(args[0]); err == nil {
+				return forShell(sh)
+			}
+			found, err := findAgentHook(args[0])
+			if err != nil {
+				return err
+			}
+			return forAgent(found)
+		},
+	}
 }
 
 func (a *app) installShellHook(sh shell.Shell) error {

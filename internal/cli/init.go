@@ -11,24 +11,12 @@ import (
 )
 
 func (a *app) initCommand() *cobra.Command {
-	return shellCommand("init", "Print a shell's hook, for its rc file to evaluate", `  eval "$(nacre init bash)"
-  eval "$(nacre init zsh)"
-  nacre init fish | source`, func(sh shell.Shell) error {
-		binary, err := setup.Self()
-		if err != nil {
-			return err
-		}
-		_, err = fmt.Print(sh.Script(binary, a.dirs))
-		return err
-	})
-}
-
-// shellCommand makes a command whose one argument names a shell.
-func shellCommand(name, short, example string, run func(shell.Shell) error) *cobra.Command {
 	return &cobra.Command{
-		Use:       name + " " + strings.Join(shell.Names(), "|"),
-		Short:     short,
-		Example:   example,
+		Use:   "init " + strings.Join(shell.Names(), "|"),
+		Short: "Print a shell's hook, for its rc file to evaluate",
+		Example: `  eval "$(nacre init bash)"
+  eval "$(nacre init zsh)"
+  nacre init fish | source`,
 		ValidArgs: shell.Names(),
 		RunE: func(_ *cobra.Command, args []string) error {
 			if len(args) != 1 {
@@ -38,7 +26,12 @@ func shellCommand(name, short, example string, run func(shell.Shell) error) *cob
 			if err != nil {
 				return usageError{err}
 			}
-			return run(sh)
+			binary, err := setup.Self()
+			if err != nil {
+				return err
+			}
+			_, err = fmt.Print(sh.Script(binary, a.dirs))
+			return err
 		},
 	}
 }

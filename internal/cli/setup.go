@@ -184,7 +184,7 @@ func (a *app) offerFeatures(cfg config.Config, yes bool) error {
 
 // undoSetup asks only on a terminal: it destroys nothing that setup cannot put back.
 func (a *app) undoSetup(yes bool) error {
-	if err := confirm(yes || !isTerminal(os.Stdin), "Unhook your shells and disconnect your agents? Your data stays.", true); err != nil {
+	if err := confirm(yes || !isTerminal(os.Stdin), "Unhook your shells and agents, and disconnect the agents? Your data stays.", true); err != nil {
 		return err
 	}
 	var failures []error
@@ -192,6 +192,11 @@ func (a *app) undoSetup(yes bool) error {
 		changed, err := setup.UninstallShellHook(sh)
 		reportFiles(sh.Name, "unhooked in", changed)
 		reportFiles(sh.Name, "still has a line of your own in", setup.HookedFiles(sh))
+		failures = append(failures, err)
+	}
+	for _, each := range agent.Hooks() {
+		changed, err := setup.UninstallAgentHook(each)
+		reportFiles(each.Name, "unhooked in", changed)
 		failures = append(failures, err)
 	}
 	failures = append(failures, disconnectAgents(setup.ConnectedAgents()))

@@ -190,7 +190,8 @@ func TestTheCallersThreadAndSubagentsAreLeftOut(t *testing.T) {
 	expect(t, sessions(home, "search", "topic"), "other")
 	expect(t, sessions(home, "list", "--all"), "small", "mine", "other")
 
-	converse(home, "cleared", 10*time.Second).say("user", "go on").call("mcp__nacre__list_threads", nil)
+	converse(home, "cleared", 10*time.Second).say("user", "go on").call("mcp__nacre__search_threads", object{"terms": []string{"wombat"}})
+	expect(t, sessions(home, "search", "wombat", "--all"))
 	expect(t, sessions(home, "list"), "mine", "other")
 	expect(t, sessions(home, "list", "--since", "36h", "--dir", "/srv"), "mine")
 	expect(t, sessions(home, "search", "topic", "--agent", "codex"))

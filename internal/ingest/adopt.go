@@ -27,7 +27,7 @@ func (j *job) adopt(tx *store.Tx, p *plan, own []store.Seen) {
 	}
 	for _, source := range tx.Sources() {
 		isSelf := source.Kind == p.Kind && source.Path == j.name.String()
-		if isSelf || source.Kind.Has(timeline.Recorders) {
+		if isSelf || source.Kind.Has(timeline.Recorders|timeline.Calls) {
 			continue
 		}
 		theirs := slices.DeleteFunc(tx.Sequence(source, -1), func(seen store.Seen) bool {

@@ -33,9 +33,12 @@ func RunsOf(tx *store.Tx, names []timeline.ID) []Captured {
 		return nil
 	}
 	hook, _ := tx.FindSource(timeline.Hook, scrub.Text{})
+	agents, _ := tx.FindSource(timeline.AgentHook, scrub.Text{})
 	captures := make([]Captured, len(names))
 	for i, name := range names {
-		captures[i] = Captured{name, tx.Sighted(hook, int64(name))}
+		if captures[i] = (Captured{name, tx.Sighted(hook, int64(name))}); captures[i].Row == 0 {
+			captures[i].Record = tx.Sighted(agents, name.CallKey())
+		}
 	}
 	slices.SortFunc(captures, func(a, b Captured) int { return cmp.Compare(a.At, b.At) })
 	return captures

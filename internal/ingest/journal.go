@@ -65,22 +65,32 @@ func readEvents(paths []string) []journal.Filed {
 // addEvents gives back the ends that have no start yet.
 func (in *Ingester) addEvents(tx *store.Tx, events []journal.Filed) (waiting []journal.Filed) {
 	source := tx.Source(timeline.Hook, scrub.Text{})
-	var starts, ends []store.Sighting
+	var starts, ends, calls []store.Sighting
 	historyFiles := map[string]string{}
 	for _, event := range events {
 		if event.End {
 			continue
 		}
 		// The rules may have changed since the hook scrubbed it.
-		starts = append(starts, store.Sighting{
-			Key: int64(event.Run), ID: event.Run, Shape: event.Shape, At: event.Start.Value * 1000, Outcome: event.Outcome,
+		seen := store.Sighting{
+			Key: int64(event.Run), ID: event.Run, Shape: event.Shape, At: event.Start.Or(event.Ended).Value * 1000, Outcome: event.Outcome,
 			Command: store.CommandRole.Scrub(in.Scrubber, event.Command), Details: store.ScrubDetails(in.Scrubber, &event.Details),
-			Hidden: event.Hidden,
-		})
-		historyFiles[event.HistoryFile] = event.Details.Shell
+			Hidden: event.Hidden, Agent: event.Agent,
+		}
+		if !event.Agent {
+			starts, historyFiles[event.HistoryFile] = append(starts, seen), event.Details.Shell
+			continue
+		}
+		if seen.Key = event.Run.CallKey(); !event.Start.Known {
+			seen.NotAfter = event.Ended
+		}
+		calls = append(calls, seen)
 	}
-	slices.SortFunc(starts, func(a, b store.Sighting) int { return cmp.Compare(a.At, b.At) })
-	tx.Add(source, starts)
+	earliestFirst := func(a, b store.Sighting) int { return cmp.Compare(a.At, b.At) }
+	tx.Add(source, slices.SortedFunc(slices.Values(starts), earliestFirst))
+	if calls != nil {
+		tx.Add(tx.Source(timeline.AgentHook, scrub.Text{}), slices.SortedFunc(slices.Values(calls), earliestFirst))
+	}
 	for _, event := range events {
 		if !event.End {
 			continue

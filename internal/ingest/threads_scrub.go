@@ -115,7 +115,7 @@ func (s *threadScrubber) run(command *transcript.Command, thread *transcript.Thr
 		Dir: s.name(command.Dir), Project: s.name(s.projectOf(command.Dir)), Branch: s.name(cmp.Or(command.Branch, thread.Branch)), Host: s.host,
 		Session: s.name(thread.ID), Author: s.name(author), Intent: store.ProseRole.Scrub(s.Scrubber, timeline.ValidText(command.Intent)),
 	}
-	switch reason := withheldFrom(text); {
+	switch reason := capture.WithheldFrom(text); {
 	case reason != "":
 		run.output = new(s.prepareOutput(capture.Output{Withheld: reason}))
 	case command.HasOutput:
@@ -125,16 +125,6 @@ func (s *threadScrubber) run(command *transcript.Command, thread *transcript.Thr
 	}
 	run.Output = run.output.kept()
 	return run
-}
-
-func withheldFrom(command string) capture.Reason {
-	switch {
-	case privacy.PrintsSecret(command):
-		return capture.PrintsSecret
-	case privacy.QuotesRecord(command):
-		return capture.QuotesRecord
-	}
-	return ""
 }
 
 // message takes the runs that the message made, whose rules hold for it too.
@@ -157,7 +147,7 @@ func (s *threadScrubber) message(raw *transcript.Message, runs []agentRun) bulk.
 		message.Hidden = message.Hidden || input != "" && s.Policy.Ignores(input, "")
 		fileLine, secret := privacy.TouchesSecret(input)
 		arguments = s.clipped(s.Scrubber.Command(cmp.Or(fileLine, input)).String(), mostArgumentBytes)
-		if raw.Text != "" && (secret || withheld || withheldFrom(input) != "") {
+		if raw.Text != "" && (secret || withheld || capture.WithheldFrom(input) != "") {
 			result = scrub.Constant("[nacre: this result is not kept, since it may be a secret or nacre's own record]")
 		} else if raw.Run == 0 {
 			result = s.clipped(raw.Text, mostResultBytes)

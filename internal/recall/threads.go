@@ -181,10 +181,12 @@ const justNow = 5 * time.Minute
 
 func (v *threadView) justCalledUs(thread bulk.Thread) bool {
 	for last := range v.long.MessagesBack(thread.ID) {
-		return strings.Contains(last.Tool, "nacre") && time.Since(time.UnixMilli(last.Time.Value)) < justNow
+		return callsUs(last) && time.Since(time.UnixMilli(last.Time.Value)) < justNow
 	}
 	return false
 }
+
+func callsUs(message bulk.Message) bool { return strings.Contains(message.Tool, "nacre") }
 
 // threadsNamed gives up to two threads whose id, ours or the agent's own, starts with prefix.
 func (v *threadView) threadsNamed(prefix string) (found []bulk.Thread) {

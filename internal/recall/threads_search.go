@@ -126,6 +126,9 @@ func (s *passageSearch) leadTo(doc bulk.Doc, printed bool, score float64) (found
 	case UserRole:
 		score *= 1.2
 	case ToolRole:
+		if callsUs(found.message) { // or a search would find earlier searches
+			return found, false
+		}
 		score *= 0.6
 	}
 	const usualBytes = 2000

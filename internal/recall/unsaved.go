@@ -14,7 +14,6 @@ func (v *view) addUnsaved(events []journal.Filed, scrubber *scrub.Scrubber) {
 		return
 	}
 	v.unsaved = map[int64]timeline.Run{}
-	hook, _ := v.FindSource(timeline.Hook, scrub.Text{})
 	ends := map[timeline.ID]journal.Event[string]{}
 	for _, event := range events {
 		if event.End {
@@ -22,16 +21,16 @@ func (v *view) addUnsaved(events []journal.Filed, scrubber *scrub.Scrubber) {
 		}
 	}
 	for i, event := range events {
-		record := v.Sighted(hook, int64(event.Run))
+		record := ingest.RunsOf(v.Tx, []timeline.ID{event.Run})[0].Record
 		run := record.Run(v.text)
 		switch {
 		case record.Row == 0 && !event.End && !event.Hidden:
 			details := store.ScrubDetails(scrubber, &event.Details)
 			run = timeline.Run{
-				ID: event.Run, Command: scrubber.Command(event.Command).String(), Outcome: event.Outcome,
+				ID: event.Run, Command: scrubber.Command(event.Command).String(), Outcome: event.Outcome, Agent: event.Agent,
 				Details: timeline.MapDetails(&details, scrub.Text.String),
 			}
-			record = store.Record{Row: v.State().LastRow + int64(i) + 1, At: event.Start.Value * 1000}
+			record = store.Record{Row: v.State().LastRow + int64(i) + 1, At: event.Start.Or(event.Ended).Value * 1000}
 			record.Command, record.Session = v.textID(store.CommandRole, run.Command), v.textID(store.NameRole, run.Session)
 		case record.Command == 0 || !event.End:
 			continue

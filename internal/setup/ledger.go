@@ -21,6 +21,7 @@ type ledger struct {
 	Files    []string             `json:"files,omitempty"`
 	Dirs     []string             `json:"dirs,omitempty"`
 	Entries  map[string]entryNote `json:"mcp_entries,omitempty"` // by file
+	Hooks    map[string]hookNote  `json:"agent_hooks,omitempty"` // by file
 	Settings []setting            `json:"settings,omitempty"`
 }
 
@@ -35,6 +36,9 @@ func readLedger() *ledger {
 	}
 	if l.Entries == nil {
 		l.Entries = map[string]entryNote{}
+	}
+	if l.Hooks == nil {
+		l.Hooks = map[string]hookNote{}
 	}
 	return l
 }
@@ -77,8 +81,9 @@ func (l *ledger) release(path string) {
 func (l *ledger) save() error {
 	l.Files = slices.Compact(slices.Sorted(slices.Values(slices.DeleteFunc(l.Files, missing))))
 	maps.DeleteFunc(l.Entries, func(file string, _ entryNote) bool { return missing(file) })
+	maps.DeleteFunc(l.Hooks, func(file string, _ hookNote) bool { return missing(file) })
 	own := realPath(ledgerPath())
-	if len(l.Files)+len(l.Entries)+len(l.Settings) == 0 {
+	if len(l.Files)+len(l.Entries)+len(l.Hooks)+len(l.Settings) == 0 {
 		_, err := editFile(own, func([]byte) ([]byte, error) { return nil, errRemoveFile })
 		l.sweep(nil)
 		return err

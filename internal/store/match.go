@@ -28,9 +28,13 @@ type matcher struct {
 // match sets Row in each sighting that is of a run already stored.
 func (tx *Tx) match(source Source, sightings []*Sighting) {
 	var others timeline.Kind
+	var partner Source
 	for _, other := range tx.Sources() {
 		if other.ID != source.ID {
 			others |= other.Kind
+		}
+		if other.Kind|source.Kind == timeline.Calls {
+			partner = other
 		}
 	}
 	if others == 0 {
@@ -40,6 +44,9 @@ func (tx *Tx) match(source Source, sightings []*Sighting) {
 	m := matcher{tx, source, map[int64]bool{}, tx.FindText(NameRole, host)}
 	for _, s := range sightings {
 		m.taken[s.Row] = true
+	}
+	if partner.ID != 0 {
+		m.byCall(partner, sightings)
 	}
 	m.byTime(unmatched(sightings, true))
 	switch {
@@ -117,7 +124,7 @@ func (m *matcher) simultaneous(s *Sighting, r *Record) bool {
 		return s.Start == r.Start
 	}
 	slack := int64(tightSlack)
-	if s.Start.Value%1000 == 0 || r.Start.Value%1000 == 0 || (kinds | m.source.Kind).Has(timeline.Hook|timeline.Transcript|timeline.NuDatabase|timeline.Copies) {
+	if s.Start.Value%1000 == 0 || r.Start.Value%1000 == 0 || (kinds | m.source.Kind).Has(timeline.Hook|timeline.Calls|timeline.NuDatabase|timeline.Copies) {
 		slack = looseSlack
 	}
 	return max(s.At/1000-r.At/1000, r.At/1000-s.At/1000) <= slack/1000
@@ -135,7 +142,7 @@ func (m *matcher) agrees(s *Sighting, r *Record) bool {
 	otherMachine := (m.source.Kind | r.Kinds).Has(foreign) && differs(r.Host, s.Host.String())
 	otherShell := differs(r.Shell, s.Shell.String())
 	otherStatus := s.Exit.Known && r.Exit.Known && s.Exit != r.Exit
-	if kinds := m.source.Kind | r.Kinds; kinds.Has(timeline.Transcript) && !kinds.Has(foreign) {
+	if kinds := m.source.Kind | r.Kinds; kinds.Has(timeline.Calls) && !kinds.Has(foreign) {
 		// Atuin's hooks for agents give 1 for any failure. A person's run of the same command is another run.
 		return s.Agent == r.Agent && !differs(r.Author, s.Author.String()) && (!otherStatus || s.Failed() == r.Failed())
 	}

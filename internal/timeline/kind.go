@@ -15,6 +15,7 @@ const (
 	JSONLines   Kind = 1 << 7  // JSON lines without ids
 	Export      Kind = 1 << 8  // JSON lines with ids, as export writes them
 	Atuin       Kind = 1 << 9  // what Atuin's hook recorded
+	AgentHook   Kind = 1 << 10 // what an agent told our hook
 	Transcript  Kind = 1 << 11 // what an agent wrote in its own transcript
 	Hook        Kind = 1 << 12 // what our own hook recorded
 )
@@ -25,6 +26,8 @@ const (
 	Copies = ThmCopy | AtuinCopy
 	// Recorders watch a shell as it runs.
 	Recorders = ThmHook | NuDatabase | Atuin | Hook
+	// Calls are an agent's own word, keyed by its tool calls: see [CallRange].
+	Calls = AgentHook | Transcript
 	// Sequences have no keys of their own: an entry is known by its place.
 	Sequences = ShellFile | JSONLines
 )

@@ -128,8 +128,7 @@ func (d *Document) Blank() bool { return strings.Trim(d.text, "{}"+whitespace) =
 func (d *Document) Get(path ...string) (value any, found bool) {
 	value = d.root
 	for _, key := range path {
-		table, _ := value.(map[string]any)
-		if value, found = table[key]; !found {
+		if value, found = child(value, key); !found {
 			return nil, false
 		}
 	}
@@ -142,7 +141,7 @@ func (d *Document) Holds(path []string, value any) bool {
 	return found && reflect.DeepEqual(old, plain(value))
 }
 
-// Set puts a string, bool, int, []string or [Table] at path, creating the tables above it.
+// Set puts a string, bool, int, []string, [Table] or, in JSON, []Table at path, creating the tables above it.
 func (d *Document) Set(path []string, value any) error {
 	if d.Holds(path, value) {
 		return nil

@@ -77,12 +77,13 @@ func jsonValue(node hujson.Value) any {
 
 func jsonName(member hujson.ObjectMember) string { return member.Name.Value.(hujson.Literal).String() }
 
-// jsonObject is the object that holds a key, or would.
+// jsonObject is the object or list that holds a key, or would.
 type jsonObject struct {
 	braces
 	index int // of the key's member, or -1
 	value span
 	unit  string // one level of indentation
+	list  bool
 }
 
 // findJSON follows the last of equal keys, as JSON readers do.
@@ -90,6 +91,16 @@ func findJSON(text source, node hujson.Value, path []string) jsonObject {
 	found := jsonObject{unit: "  "}
 	for depth, key := range path {
 		found.braces, found.index = braces{source: text, open: node.StartOffset + 1}, -1
+		var list *hujson.Array
+		if list, found.list = node.Value.(*hujson.Array); found.list {
+			for _, item := range list.Elements {
+				found.members = append(found.members, span{item.StartOffset, item.EndOffset})
+			}
+			if i, valid := listIndex(key, len(list.Elements)); valid {
+				node, found.index, found.value = list.Elements[i], i, found.members[i]
+			}
+			continue
+		}
 		object, ok := node.Value.(*hujson.Object)
 		if !ok {
 			break
@@ -120,27 +131,38 @@ func (jsonSyntax) put(text source, path []string, value any) []string {
 	if object.index >= 0 {
 		return []string{text.splice(object.value.start, object.value.end, jsonStyle.inline(value)).text}
 	}
-	key := path[len(path)-1]
-	lines := quote(key) + ": " + jsonLines(value, object.unit)
+	label := quote(path[len(path)-1]) + ": "
+	if object.list {
+		label = ""
+	}
+	lines := label + jsonLines(value, object.unit)
 	if len(object.members) == 0 {
 		return []string{object.addLines(lines, text.indent(object.open-1)+object.unit)}
 	}
 	if last := object.members[len(object.members)-1].start; text.startsLine(last) {
 		return []string{object.addLines(lines, text.indent(last))}
 	}
-	return []string{object.add(jsonStyle.field(key, value))}
+	return []string{object.add(label + jsonStyle.inline(value))}
 }
 
 func jsonLines(value any, unit string) string {
-	table, _ := value.(Table)
-	if len(table) == 0 {
+	var members []string
+	open, end := "{", "\n}"
+	switch value := value.(type) {
+	case Table:
+		for _, field := range value {
+			members = append(members, "\n"+quote(field.Key)+": "+jsonLines(field.Value, unit))
+		}
+	case []Table:
+		open, end = "[", "\n]"
+		for _, item := range value {
+			members = append(members, "\n"+jsonLines(item, unit))
+		}
+	}
+	if members == nil {
 		return jsonStyle.inline(value)
 	}
-	var members []string
-	for _, field := range table {
-		members = append(members, "\n"+quote(field.Key)+": "+jsonLines(field.Value, unit))
-	}
-	return "{" + strings.ReplaceAll(strings.Join(members, ","), "\n", "\n"+unit) + "\n}"
+	return open + strings.ReplaceAll(strings.Join(members, ","), "\n", "\n"+unit) + end
 }
 
 // cut goes on until no equal key is left to take the removed one's place.
@@ -155,7 +177,7 @@ func (j jsonSyntax) cut(text source, path []string) []string {
 	}
 	candidates := object.remove(object.index)
 	for _, candidate := range candidates {
-		if root, err := parseJSON(candidate); err == nil && findJSON(source{candidate, text.eol}, root, path).index >= 0 {
+		if root, err := parseJSON(candidate); err == nil && !object.list && findJSON(source{candidate, text.eol}, root, path).index >= 0 {
 			return j.cut(source{candidate, text.eol}, path)
 		}
 	}

@@ -111,6 +111,11 @@ func (s style) inline(value any) string {
 			items = append(items, s.text(item))
 		}
 		return "[" + strings.Join(items, ", ") + "]"
+	case []Table:
+		for _, item := range value {
+			items = append(items, s.inline(item))
+		}
+		return "[" + strings.Join(items, ", ") + "]"
 	case Table:
 		for _, field := range value {
 			items = append(items, s.field(field.Key, field.Value))

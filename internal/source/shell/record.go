@@ -2,11 +2,8 @@ package shell
 
 import (
 	"errors"
-	"io/fs"
-	"math/rand/v2"
 	"os"
 	"strings"
-	"syscall"
 	"time"
 
 	"nacre/internal/background"
@@ -19,16 +16,10 @@ import (
 	"nacre/internal/timeline"
 )
 
-// About one run in checkEvery counts the journal, and has it folded if it holds backlog events.
-const (
-	checkEvery = 32
-	backlog    = 300
-)
-
 // Record files the start or end of a run that a hook reports. Nobody sees its
 // error, so a lost run is also noted for [journal.Failure].
 func Record(args []string, stdin *os.File) error {
-	leaveTerminal()
+	background.LeaveTerminal()
 	m, err := readMessage(args, stdin, sentAt(stdin))
 	if err != nil {
 		return err
@@ -50,19 +41,7 @@ func record(dirs config.Dirs, m message) error {
 		return recordEnd(dirs, m)
 	}
 	cause, err := recordStart(dirs, m)
-	if err != nil {
-		if !errors.Is(err, fs.ErrNotExist) { // the store is being deleted, which is no fault
-			journal.NoteFailure(dirs, cause)
-		}
-		return err
-	}
-	journal.ClearFailure(dirs)
-	if rand.IntN(checkEvery) == 0 {
-		if waiting, _ := journal.List(dirs); len(waiting) >= backlog {
-			return background.Maintain(dirs)
-		}
-	}
-	return nil
+	return journal.Conclude(dirs, cause, err)
 }
 
 // sentAt stands in for the clock that fish and older versions of bash lack. The
@@ -110,10 +89,7 @@ func recordStart(dirs config.Dirs, m message) (journal.Cause, error) {
 	}
 	event.Details = timeline.MapDetails(&details, scrubber.Name)
 	err = journal.Add(dirs, event)
-	if errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT) {
-		return journal.DiskFull, err
-	}
-	return journal.NotWritable, err
+	return journal.CauseOf(err), err
 }
 
 func recordEnd(dirs config.Dirs, m message) error {

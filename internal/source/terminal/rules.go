@@ -17,6 +17,7 @@ import (
 // Rules are the settings that decide what is kept, as they stood when loaded.
 type Rules struct {
 	Output   config.Output
+	Threads  config.Threads
 	Scrubber *scrub.Scrubber
 	Policy   *privacy.Policy
 }
@@ -27,7 +28,7 @@ func LoadRules(dirs config.Dirs) (*Rules, error) {
 	if err != nil {
 		return nil, err
 	}
-	rules := &Rules{Output: settings.Output}
+	rules := &Rules{Output: settings.Output, Threads: settings.Threads}
 	if rules.Scrubber, err = scrub.New(scrub.Rules{Patterns: settings.Scrub.Patterns, Exceptions: settings.Scrub.Exceptions}); err != nil {
 		return nil, err
 	}
@@ -50,15 +51,11 @@ func (r *Rules) Dir(dir string) scrub.Text {
 
 // Withholds gives the reason, if any, to keep a command but not its output.
 func Withholds(command string) capture.Reason {
-	switch {
-	case privacy.PrintsSecret(command):
-		return capture.PrintsSecret
-	case privacy.OpensShell(command):
+	reason := capture.WithheldFrom(command)
+	if reason != capture.PrintsSecret && privacy.OpensShell(command) {
 		return capture.OpensShell
-	case privacy.QuotesRecord(command):
-		return capture.QuotesRecord
 	}
-	return ""
+	return reason
 }
 
 func resumesJob(command string) bool {

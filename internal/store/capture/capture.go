@@ -23,6 +23,7 @@ import (
 	"github.com/gofrs/flock"
 
 	"nacre/internal/config"
+	"nacre/internal/privacy"
 	"nacre/internal/safefile"
 	"nacre/internal/timeline"
 )
@@ -42,6 +43,17 @@ const (
 	ResumesPrivate Reason = "it may resume a job whose output is not kept"
 	QuotesRecord   Reason = "it prints nacre's own record"
 )
+
+// WithheldFrom gives the reason, if any, to keep a command but not its output, wherever it ran.
+func WithheldFrom(command string) Reason {
+	switch {
+	case privacy.PrintsSecret(command):
+		return PrintsSecret
+	case privacy.QuotesRecord(command):
+		return QuotesRecord
+	}
+	return ""
+}
 
 // Lines are consecutive lines of an output, each ending in a newline.
 // T is scrub.Text everywhere but in the files.

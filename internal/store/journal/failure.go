@@ -2,11 +2,16 @@ package journal
 
 import (
 	"crypto/sha256"
+	"errors"
 	"fmt"
+	"io/fs"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"syscall"
 	"time"
 
+	"nacre/internal/background"
 	"nacre/internal/config"
 	"nacre/internal/safefile"
 )
@@ -21,6 +26,33 @@ const (
 	BadSettings Cause = "the settings do not load"
 	BadPauses   Cause = "pauses.json does not load"
 )
+
+// CauseOf explains an error from [Add].
+func CauseOf(err error) Cause {
+	if errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT) {
+		return DiskFull
+	}
+	return NotWritable
+}
+
+// Conclude follows a recorder's attempt to file a run. Nobody sees its error, so a loss is noted
+// for [Failure]. Now and then it counts the journal, and has a long one folded.
+func Conclude(dirs config.Dirs, cause Cause, err error) error {
+	const checkEvery, backlog = 32, 300
+	if err != nil {
+		if !errors.Is(err, fs.ErrNotExist) { // the store is being deleted, which is no fault
+			NoteFailure(dirs, cause)
+		}
+		return err
+	}
+	ClearFailure(dirs)
+	if rand.IntN(checkEvery) == 0 {
+		if waiting, _ := List(dirs); len(waiting) >= backlog {
+			return background.Maintain(dirs)
+		}
+	}
+	return nil
+}
 
 // failureNotes are the places for the note, each likely to be writable when the
 // ones before it are not. None follows TMPDIR, which readers may not be given.

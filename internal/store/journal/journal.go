@@ -31,6 +31,9 @@ type Event[T any] struct {
 	Ended timeline.Optional `json:",omitzero"` // Unix milliseconds
 	timeline.Outcome
 
+	// Agent marks the whole of a run that a coding agent made. Its start may be unknown, but not Ended.
+	Agent bool `json:",omitzero"`
+
 	// A hidden run has a shape, a start and a shell, and no other text.
 	Hidden  bool           `json:",omitzero"`
 	Shape   timeline.Shape `json:",omitzero"`
@@ -51,8 +54,16 @@ func Dir(dirs config.Dirs) string { return filepath.Join(dirs.Data, "journal") }
 
 // Add files an event.
 func Add(dirs config.Dirs, event Event[scrub.Text]) error {
+	name := event.Run.String() + ".start"
+	if event.End {
+		name = event.Run.String() + ".end"
+	}
+	return write(filepath.Join(Dir(dirs), name), event)
+}
+
+func write(path string, event Event[scrub.Text]) error {
 	data, err := json.Marshal(Event[string]{
-		Run: event.Run, End: event.End, Ended: event.Ended, Outcome: event.Outcome,
+		Run: event.Run, End: event.End, Ended: event.Ended, Outcome: event.Outcome, Agent: event.Agent,
 		Hidden: event.Hidden, Shape: event.Shape, Command: event.Command.String(),
 		Details:     timeline.MapDetails(&event.Details, scrub.Text.String),
 		HistoryFile: event.HistoryFile.String(),
@@ -60,11 +71,7 @@ func Add(dirs config.Dirs, event Event[scrub.Text]) error {
 	if err != nil {
 		return err
 	}
-	name := event.Run.String() + ".start"
-	if event.End {
-		name = event.Run.String() + ".end"
-	}
-	return safefile.Write(filepath.Join(Dir(dirs), name), data)
+	return safefile.Write(path, data)
 }
 
 // List gives the paths of the waiting events, with a run's two side by side.

@@ -10,12 +10,18 @@ import (
 	"nacre/internal/safefile"
 )
 
-// Sweep removes the half-written files of recorders that were killed at least age ago.
+// Sweep removes the half-written files of recorders that were killed at least age ago,
+// and the notes of commands that never ran.
 func Sweep(dirs config.Dirs, age time.Duration) {
-	entries, _ := os.ReadDir(Dir(dirs))
+	removeOld(Dir(dirs), safefile.TempPrefix, age)
+	removeOld(expectedDir(dirs), "", expectedLife)
+}
+
+func removeOld(dir, prefix string, age time.Duration) {
+	entries, _ := os.ReadDir(dir)
 	for _, entry := range entries {
-		if info, err := entry.Info(); err == nil && strings.HasPrefix(entry.Name(), safefile.TempPrefix) && time.Since(info.ModTime()) >= age {
-			_ = os.Remove(filepath.Join(Dir(dirs), entry.Name()))
+		if info, err := entry.Info(); err == nil && strings.HasPrefix(entry.Name(), prefix) && time.Since(info.ModTime()) >= age {
+			_ = os.Remove(filepath.Join(dir, entry.Name()))
 		}
 	}
 }

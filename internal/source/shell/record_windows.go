@@ -1,5 +1,0 @@
-package shell
-
-// Windows has no controlling terminals.
-
-func leaveTerminal() {}
