@@ -48,6 +48,8 @@ type LLM struct {
 
 	// The rest is set in code.
 	Codex Codex `toml:"-"`
+	// AllowOwnServer is AllowRemote for this server alone, and not for a named model that has another.
+	AllowOwnServer bool `toml:"-"`
 	// Called gives what errors should call a setting, such as OPENAI_BASE_URL for llm.base_url.
 	Called map[string]string `toml:"-"`
 }
@@ -122,6 +124,7 @@ func (l LLM) Named(alias string) LLM {
 	if own.BaseURL != "" || own.Backend != "" && own.Backend != l.Backend {
 		l.BaseURL, l.Backend, l.API = own.BaseURL, cmp.Or(own.Backend, OpenAI), AutoAPI
 		l.APIKeyEnv, l.APIKeyCommand, l.Headers, l.Body, l.WindowTokens = "", "", nil, "", 0
+		l.AllowOwnServer = false
 		rename("base_url", "backend", "api_key_env", "api_key_command")
 	}
 	if own.APIKeyEnv != "" || own.APIKeyCommand != "" {

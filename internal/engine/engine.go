@@ -8,6 +8,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -23,8 +24,6 @@ type Engine struct {
 	Model    llm.Model
 	Window   int // in tokens, for the prompt and the reply together
 	Scrubber *scrub.Scrubber
-	// Watch, if set, sees each request just before it is sent.
-	Watch func(llm.Request)
 }
 
 // Conversation is all that a step knows. None of it need be scrubbed, capped or in good order.
@@ -72,7 +71,7 @@ type Turn struct {
 	Calls      []Call
 	Suggestion *Suggestion
 	Cut        bool      // a length limit or a content filter ended the text
-	Usage      llm.Usage // of every try, also after an error
+	Usage      llm.Usage // of every try, also after an error; estimated where the server did not say
 }
 
 // Message is the turn as the next step's history should hold it. A suggestion needs no result.
@@ -99,18 +98,14 @@ func (e Engine) Step(ctx context.Context, conversation Conversation, hear func(l
 	var turn Turn
 	for try := 1; ; try++ {
 		request := draft.fit(e.Window).Request
-		if e.Watch != nil {
-			e.Watch(request)
-		}
+		sent := requestSize(request)
 		reply, err := e.Model.Chat(ctx, request, voice.delta)
 		if err == nil {
 			err = voice.finish()
 		}
 		said := voice.next()
 		turn.Text, turn.Cut = voice.all.String(), reply.Cut
-		turn.Usage.Input += reply.Usage.Input
-		turn.Usage.Output += reply.Usage.Output
-		turn.Usage.Cached += reply.Usage.Cached
+		turn.Usage.Add(cmp.Or(reply.Usage, estimate(sent, reply)))
 		if err != nil {
 			return turn, err
 		}

@@ -33,7 +33,7 @@ func (d *draft) fit(window int) Prompt {
 	var prompt Prompt
 	for _, tool := range d.tools {
 		prompt.Tools = append(prompt.Tools, tool.offer)
-		room -= size(tool.offer.Name) + size(tool.offer.Description) + size(tool.offer.Schema) + messageOverhead
+		room -= toolSize(tool.offer)
 	}
 	prompt.System, prompt.Notices = d.system((room - len(instructions)) / 2)
 	prompt.Notices = slices.Concat(d.notices, prompt.Notices)
@@ -109,6 +109,32 @@ func total(messages []llm.Message) (sum int) {
 		sum += capped(message, math.MaxInt)
 	}
 	return sum
+}
+
+func requestSize(request llm.Request) int {
+	sum := size(request.System) + total(request.Messages)
+	for _, tool := range request.Tools {
+		sum += toolSize(tool)
+	}
+	return sum
+}
+
+func toolSize(tool llm.Tool) int {
+	return size(tool.Name) + size(tool.Description) + size(tool.Schema) + messageOverhead
+}
+
+// estimate stands in for the usage that a server sends last, or never. Without
+// it, dropping a connection just before the end would get round a quota.
+func estimate(sent int, reply llm.Reply) llm.Usage {
+	const usualBytesPerToken = 4
+	said := len(reply.Text)
+	for _, call := range reply.Calls {
+		said += len(call.Name) + len(call.Arguments)
+	}
+	if said == 0 {
+		return llm.Usage{}
+	}
+	return llm.Usage{Input: sent / usualBytesPerToken, Output: max(said/usualBytesPerToken, 1)}
 }
 
 // shareOf is the longest that any text may be, for messages to fit room.

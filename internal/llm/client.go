@@ -52,7 +52,7 @@ func New(settings config.LLM) (*Client, error) {
 		base.Path += "/v1" // Anthropic's own clients take the address without it
 	}
 	c := &Client{
-		base: base, http: newHTTPClient(settings.AllowRemote), settings: settings, silence: settings.Timeout(),
+		base: base, http: newHTTPClient(settings.AllowRemote || settings.AllowOwnServer), settings: settings, silence: settings.Timeout(),
 		learned: newRecent[string](), opaque: newRecent[json.RawMessage](),
 	}
 	key := &apiKey{variable: settings.APIKeyEnv, command: settings.APIKeyCommand}

@@ -53,7 +53,7 @@ func (k *apiKey) renew(ctx context.Context, refused string) (bool, error) {
 func (k *apiKey) find(ctx context.Context) (string, error) {
 	key := strings.TrimSpace(os.Getenv(k.variable))
 	if key == "" && k.command == "" {
-		return "", failure(Credentials, "the variable that llm.api_key_env names is empty here; export it, or set llm.api_key_command")
+		return "", failure(Credentials, "the key's variable (llm.api_key_env) is empty here; export it, or set llm.api_key_command")
 	}
 	if key == "" {
 		var err error

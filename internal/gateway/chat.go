@@ -1,0 +1,226 @@
+package gateway
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"net/http"
+	"strings"
+	"time"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"nacre/internal/engine"
+	"nacre/internal/llm"
+)
+
+// chat serves one step of a conversation. Its error is for a chat that never started.
+func (x *exchange) chat(account Account) error {
+	x.log.Info("chat request started", "client", x.request.RemoteAddr, "user", account.Name())
+	defer x.chats.Add(-1)
+	if x.chats.Add(1) > int64(x.Limits.Chats) {
+		return overloaded(fmt.Sprintf("%d open chats (--max-chats)", x.Limits.Chats))
+	}
+	body := &meteredBody{exchange: x}
+	defer func() { x.bodyBytes.Add(-body.size) }()
+	request, err := body.parse()
+	if err != nil {
+		return err
+	}
+	model, err := x.Models.Pick(request.Config.Model)
+	if err != nil {
+		return err
+	}
+	conversation, err := request.conversation()
+	if err != nil {
+		return err
+	}
+	r := &relay{exchange: x, account: account, session: request.session(), record: Chat{RequestID: x.id, Model: model.Alias, Bytes: int(body.size)}}
+	if err := account.Admit(x.request.Context(), r.record); err != nil {
+		return err
+	}
+	if x.log.Enabled(x.request.Context(), slog.LevelDebug) {
+		x.describe(model.Alias, model.Alias == request.Config.Model, conversation)
+	}
+
+	ctx, cancel := context.WithTimeoutCause(llm.WithLog(x.request.Context(), x.log, x.PayloadBytes), x.Limits.Chat, &Failure{
+		Status: http.StatusGatewayTimeout, Code: "upstream_timeout",
+		Message: fmt.Sprintf("the model did not finish within %s; if it is just slow, raise --max-chat-time", x.Limits.Chat),
+	})
+	defer cancel()
+	x.writer.Header().Set("X-Atuin-Ai-Session-Id", r.session)
+	r.stream = newStream(x.writer, x.Limits.Heartbeat)
+	defer r.stream.stop()
+	r.end(engine.Engine{Model: model, Window: model.Window, Scrubber: x.Scrubber}.Step(ctx, conversation, r.hear))
+	return nil
+}
+
+func (x *exchange) describe(model string, clientsChoice bool, conversation engine.Conversation) {
+	source, tools := "proxy", []string{engine.SuggestCommand}
+	if clientsChoice {
+		source = "atuin"
+	}
+	for _, tool := range conversation.Tools {
+		tools = append(tools, tool.Name())
+	}
+	x.log.Debug("chat request summary", "model", x.Scrubber.Name(model), "model_source", source, "tools", strings.Join(tools, ","))
+}
+
+func overloaded(limit string) *Failure {
+	return &Failure{Status: http.StatusServiceUnavailable, Code: "overloaded", Message: "the gateway is at its limit of " + limit + "; try again", RetryAfter: time.Second}
+}
+
+// meteredBody counts a request's bytes, as they come, against its own limit and that of all open chats.
+type meteredBody struct {
+	*exchange
+	size int64
+}
+
+func (b *meteredBody) Read(into []byte) (int, error) {
+	count, err := b.request.Body.Read(into)
+	b.size += int64(count)
+	switch all := b.bodyBytes.Add(int64(count)); {
+	case max(b.size, b.request.ContentLength) > b.Limits.Body:
+		return 0, &Failure{Status: http.StatusRequestEntityTooLarge, Code: "request_too_large",
+			Message: fmt.Sprintf("the conversation is over %d MB; start another with /new", b.Limits.Body>>20)}
+	case all > b.Limits.Bodies:
+		return 0, overloaded(fmt.Sprintf("%d MB of open conversations", b.Limits.Bodies>>20))
+	case err != nil && !errors.Is(err, io.EOF):
+		return 0, invalid("the body broke off, or took over %s to arrive", b.Limits.Request)
+	}
+	return count, err
+}
+
+func (b *meteredBody) parse() (*chatRequest, error) {
+	const mostTrusted = 256 << 10 // of a length that is only claimed
+	var body bytes.Buffer
+	body.Grow(int(min(b.request.ContentLength, mostTrusted)) + bytes.MinRead + 1)
+	if _, err := body.ReadFrom(b); err != nil {
+		return nil, err
+	}
+	return parseChat(body.Bytes())
+}
+
+// relay turns a step of the engine into Atuin's events.
+type relay struct {
+	*exchange
+	account  Account
+	session  string
+	record   Chat
+	stream   *stream
+	thinking bool
+}
+
+func (r *relay) hear(delta llm.Delta) error {
+	var err error
+	if first := r.record.FirstToken == 0; delta.Text != "" {
+		if first {
+			r.record.FirstToken = max(time.Since(r.started), 1)
+		}
+		err = r.stream.send("text", text{delta.Text}, first)
+	} else if delta.Thinking && !r.thinking {
+		err = r.stream.send("status", status{"thinking"}, false)
+	}
+	if r.thinking = delta.Thinking; err != nil {
+		return context.Canceled
+	}
+	return nil
+}
+
+// end records the chat, and then sends its calls and exactly one last event.
+// Atuin acts on a call as it arrives, so none is sent for a chat that fails.
+func (r *relay) end(turn engine.Turn, err error) {
+	var failure *Failure
+	r.record.Outcome, r.record.Usage, r.record.Duration = OK, turn.Usage, time.Since(r.started)
+	if err != nil {
+		failure = r.failure(r.brokenOff(err))
+		r.record.Outcome = failure.Code
+	}
+	credits := r.settle()
+	switch {
+	case failure == nil:
+		r.deliver(turn)
+		r.stream.end("done", struct {
+			Session string   `json:"session_id"`
+			Credits *Credits `json:"credits,omitzero"`
+		}{r.session, credits})
+	case r.stream.stop():
+		failure.Message += " (" + r.id + ")" // Atuin shows nothing else
+		r.stream.end("error", failure)
+	default:
+		r.refuse(failure)
+	}
+	r.log.Info("chat request finished", "outcome", r.record.Outcome, "elapsed_ms", r.record.Duration.Milliseconds(),
+		"first_token_ms", r.record.FirstToken.Milliseconds(), "input_tokens", turn.Usage.Input, "output_tokens", turn.Usage.Output)
+}
+
+// brokenOff gives a stall or a cut within a reply the code that Atuin AI Proxy gives it.
+func (r *relay) brokenOff(err error) error {
+	if upstream, ok := errors.AsType[*llm.Error](err); ok && upstream.Status == 0 && (r.record.FirstToken > 0 || r.thinking) {
+		failure := upstreamFailure(upstream)
+		failure.Status, failure.Code = http.StatusBadGateway, protocolError
+		return &failure
+	}
+	return err
+}
+
+// settle records the chat, and gives the account's credits if they have a limit to draw.
+func (r *relay) settle() *Credits {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(r.request.Context()), 10*time.Second)
+	defer cancel()
+	var credits Credits
+	err := r.account.Record(ctx, r.record)
+	if err == nil && r.record.Outcome == OK {
+		credits, err = r.account.Credits(ctx)
+	}
+	if err != nil {
+		r.log.Error("accounting failed", "cause", r.Scrubber.Output(err.Error()))
+	}
+	if err != nil || max(credits.Requests.Limit, credits.Input.Limit, credits.Output.Limit) <= 0 {
+		return nil
+	}
+	return &credits
+}
+
+// deliver sends all text before any call, since Atuin drops or misplaces what comes after one.
+func (r *relay) deliver(turn engine.Turn) {
+	said := turn.Text != ""
+	say := func(paragraph string) {
+		if said {
+			paragraph = "\n\n" + paragraph
+		}
+		said = true
+		r.stream.add("text", text{paragraph})
+	}
+	if turn.Cut {
+		say("[The reply was cut short by the model's length limit or content filter.]")
+	}
+	if len(turn.Calls) == 0 && turn.Suggestion == nil && looksLikeCall(turn.Text) {
+		r.log.Warn("the model wrote a tool call as text; give its server a chat template that knows tools (llama-server --jinja), or use another model")
+	}
+	if suggestion := turn.Suggestion; suggestion != nil {
+		if !strings.Contains(turn.Text, suggestion.Description) {
+			say(suggestion.Description)
+		}
+		// Atuin runs a suggestion on Enter, and has no way to insist on an edit first.
+		if turn.Calls = []engine.Call{suggestion.Call()}; suggestion.Masked() {
+			say("This command holds a mask in place of a secret, so it is not offered to run. Copy it, and put the secret in:")
+			say("````\n" + suggestion.Command + "\n````")
+			turn.Calls = nil
+		}
+	}
+	for _, call := range turn.Calls {
+		r.stream.add("tool_call", struct {
+			ID    string         `json:"id"`
+			Name  string         `json:"name"`
+			Input jsontext.Value `json:"input"`
+		}{call.ID, call.Name, jsontext.Value(call.Arguments)})
+	}
+}
+
+func looksLikeCall(text string) bool {
+	return strings.Contains(text, "<tool_call>") || strings.Contains(text, engine.SuggestCommand) && strings.Contains(text, "{")
+}

@@ -1,0 +1,122 @@
+package gateway
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+
+	"nacre/internal/config"
+)
+
+// This file reads Atuin AI Proxy's environment variables, which only the gateway's commands heed.
+
+const openAIURL = "https://api.openai.com/v1"
+
+// Variable takes an empty variable for an unset one, and drops the CR that a file from Windows leaves.
+func Variable(name string) string { return strings.TrimSpace(os.Getenv(name)) }
+
+// Number reads a variable that holds a whole number, from 0 up.
+func Number(name string, unset int) (int, error) {
+	number, err := strconv.ParseUint(cmp.Or(Variable(name), strconv.Itoa(unset)), 10, 31)
+	if err != nil {
+		return 0, fmt.Errorf("%s takes a whole number, from 0 up", name)
+	}
+	return int(number), nil
+}
+
+// CodexSettings lays the CODEX_ variables over settings.
+func CodexSettings(settings config.Codex) config.Codex {
+	settings.AuthFile, settings.AccountID = Variable("CODEX_AUTH_FILE"), Variable("CODEX_ACCOUNT_ID")
+	if rest, atHome := strings.CutPrefix(settings.AuthFile, "~/"); atHome {
+		settings.AuthFile = config.Home(rest)
+	}
+	settings.FedRAMP = slices.Contains([]string{"1", "true", "yes", "on"}, strings.ToLower(Variable("CODEX_FEDRAMP")))
+	settings.Issuer, settings.AuthAPI = Variable("CODEX_ISSUER"), Variable("CODEX_AUTH_API_BASE_URL")
+	settings.ClientID = Variable("CODEX_CLIENT_ID")
+	return settings
+}
+
+// ModelSettings lays the variables that name a model and its upstream over cfg's.
+func ModelSettings(cfg config.Config) (config.LLM, error) {
+	own := cfg.LLM
+	settings := &cfg.LLM
+	settings.Called, settings.Codex = map[string]string{}, CodexSettings(settings.Codex)
+	var failed error
+	set := func(key, variable, value string) {
+		if value == "" || failed != nil {
+			return
+		}
+		setting, _ := cfg.Key(key) // the names are our own
+		settings.Called[key] = variable
+		if err := setting.Set(value); err != nil {
+			failed = fmt.Errorf("%s%s", variable, strings.TrimPrefix(err.Error(), key))
+		}
+	}
+	set("llm.model", "MODEL", Variable("MODEL"))
+	set("llm.api", "OPENAI_API", strings.ReplaceAll(strings.ToLower(Variable("OPENAI_API")), "-", "_"))
+	set("llm.timeout_seconds", "REQUEST_TIMEOUT_SECONDS", Variable("REQUEST_TIMEOUT_SECONDS"))
+	backend := strings.ToLower(Variable("BACKEND"))
+	if backend == "" && Variable("OPENAI_BASE_URL") != "" {
+		backend = config.OpenAI
+	}
+	set("llm.backend", "BACKEND", backend)
+
+	keyVariable, urlVariable, usualURL := upstreamVariables(settings.Backend)
+	switch {
+	case failed != nil:
+	case backend != "" || Variable(urlVariable) != "":
+		settings.BaseURL = usualURL
+		set("llm.base_url", urlVariable, cmp.Or(Variable(urlVariable), usualURL))
+		settings.Called["llm.base_url"] = urlVariable
+		consent(settings, own, keyVariable)
+	case !own.HasModel() && !namesUpstream(own):
+		failed = refuseKeyAlone()
+	}
+	return *settings, failed
+}
+
+// upstreamVariables names a backend's variables. With no address of its own, it has the usual one.
+func upstreamVariables(backend string) (key, url, usualURL string) {
+	switch backend {
+	case config.OpenAI:
+		return "OPENAI_API_KEY", "OPENAI_BASE_URL", openAIURL
+	case config.Anthropic:
+		return "ANTHROPIC_API_KEY", "ANTHROPIC_BASE_URL", ""
+	case config.CodexToken:
+		return "CODEX_ACCESS_TOKEN", "CODEX_BASE_URL", ""
+	}
+	return "", "CODEX_BASE_URL", ""
+}
+
+func namesUpstream(settings config.LLM) bool {
+	return settings.Address() != config.Defaults().LLM.Address()
+}
+
+// consent allows the upstream that the variables name, and no other. What own holds for another server is not sent to it.
+func consent(settings *config.LLM, own config.LLM, keyVariable string) {
+	settings.AllowOwnServer = true
+	if namesUpstream(own) && strings.TrimRight(own.Address(), "/") != strings.TrimRight(settings.Address(), "/") {
+		settings.APIKeyEnv, settings.APIKeyCommand, settings.Headers, settings.Body = "", "", nil, ""
+	}
+	// A local engine needs no key, and the others are not asked without one.
+	needsKey := settings.Backend != config.OpenAI || strings.HasPrefix(settings.BaseURL, openAIURL)
+	if Variable(keyVariable) != "" || needsKey && settings.APIKeyEnv+settings.APIKeyCommand == "" {
+		settings.APIKeyEnv = keyVariable
+	}
+	if keyVariable != "" && (settings.APIKeyEnv == keyVariable || settings.APIKeyEnv == "") {
+		settings.Called["llm.api_key_env"] = keyVariable
+	}
+}
+
+// refuseKeyAlone stops someone who expects a key to choose the upstream, as it does in the proxy.
+func refuseKeyAlone() error {
+	for _, backend := range []string{config.OpenAI, config.CodexToken} {
+		if key, url, _ := upstreamVariables(backend); Variable(key) != "" {
+			return fmt.Errorf("%s alone is not consent to send anything off this machine; set BACKEND=%s to use that service, or %s to name a server, or run: nacre config set llm.model NAME", key, backend, url)
+		}
+	}
+	return nil
+}
