@@ -4,11 +4,11 @@ import (
 	"cmp"
 	"fmt"
 	"os"
-	"slices"
 	"strconv"
 	"strings"
 
 	"nacre/internal/config"
+	"nacre/internal/llm/codex"
 )
 
 // This file reads Atuin AI Proxy's environment variables, which only the gateway's commands heed.
@@ -27,23 +27,11 @@ func Number(name string, unset int) (int, error) {
 	return int(number), nil
 }
 
-// CodexSettings lays the CODEX_ variables over settings.
-func CodexSettings(settings config.Codex) config.Codex {
-	settings.AuthFile, settings.AccountID = Variable("CODEX_AUTH_FILE"), Variable("CODEX_ACCOUNT_ID")
-	if rest, atHome := strings.CutPrefix(settings.AuthFile, "~/"); atHome {
-		settings.AuthFile = config.Home(rest)
-	}
-	settings.FedRAMP = slices.Contains([]string{"1", "true", "yes", "on"}, strings.ToLower(Variable("CODEX_FEDRAMP")))
-	settings.Issuer, settings.AuthAPI = Variable("CODEX_ISSUER"), Variable("CODEX_AUTH_API_BASE_URL")
-	settings.ClientID = Variable("CODEX_CLIENT_ID")
-	return settings
-}
-
 // ModelSettings lays the variables that name a model and its upstream over cfg's.
 func ModelSettings(cfg config.Config) (config.LLM, error) {
 	own := cfg.LLM
 	settings := &cfg.LLM
-	settings.Called, settings.Codex = map[string]string{}, CodexSettings(settings.Codex)
+	settings.Called, settings.Codex = map[string]string{}, codex.FromEnvironment(settings.Codex)
 	var failed error
 	set := func(key, variable, value string) {
 		if value == "" || failed != nil {
