@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"nacre/internal/recall"
+	"nacre/internal/tui"
 	"nacre/internal/visible"
 )
 
@@ -26,10 +27,10 @@ func (p *picker) question() string {
 }
 
 // answer takes any key but y for a no.
-func (p *picker) answer(k key) {
+func (p *picker) answer(k tui.Key) {
 	doomed := *p.doomed
-	p.doomed, p.done = nil, k.name == "ctrl+c"
-	if !strings.EqualFold(k.name, "y") {
+	p.doomed, p.done = nil, k.Name == "ctrl+c"
+	if !strings.EqualFold(k.Name, "y") {
 		return
 	}
 	p.unerased = true // even a failure may have forgotten some

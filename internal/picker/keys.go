@@ -7,6 +7,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"nacre/internal/timeline"
+	"nacre/internal/tui"
 )
 
 // binding is one row of the key table, from which the help and the hints are also drawn.
@@ -40,28 +41,28 @@ func bindings() []binding {
 		{"alt+m", "", "meaning", "rank by meaning and keywords together", false, func(p *picker) { toggle(&p.results.request.Mode, "hybrid") }},
 		{"alt+s", "o", "", "sort by best match or by time", false, func(p *picker) { toggle(&p.results.request.Order, "newest") }},
 		{"ctrl+y", "y", "", "copy it to the clipboard", true, (*picker).copy},
-		{"ctrl+l", "", "", "draw the screen again", true, func(p *picker) { p.terminal.shown = nil }},
+		{"ctrl+l", "", "", "draw the screen again", true, func(p *picker) { p.terminal.Spoil() }},
 	}
 }
 
 // press offers a key to a question, then to the query, then to the table. So Ctrl-K,
 // Ctrl-D and Ctrl-Y edit when there is something to edit, and otherwise act on the list.
-func (p *picker) press(k key) {
+func (p *picker) press(k tui.Key) {
 	p.message = ""
 	if p.doomed != nil {
 		p.answer(k)
 		return
 	}
-	if p.page == nil && p.editor.press(k) {
+	if p.page == nil && p.editor.Press(k) {
 		return
 	}
-	digit, alt := strings.CutPrefix(k.name, "alt+")
-	switch b, bound := p.bound(k.name); {
+	digit, alt := strings.CutPrefix(k.Name, "alt+")
+	switch b, bound := p.bound(k.Name); {
 	case p.page == nil && alt && len(digit) == 1 && "1" <= digit && digit <= "9":
 		p.chooseAbove(int(digit[0] - '0'))
-	case p.page == nil && p.editor.vi && k.afterEscape != nil: // typed too fast to tell from Alt
-		p.editor.press(key{name: "esc"})
-		p.press(*k.afterEscape)
+	case p.page == nil && p.editor.Vi && k.AfterEscape != nil: // typed too fast to tell from Alt
+		p.editor.Press(tui.Key{Name: "esc"})
+		p.press(*k.AfterEscape)
 	case bound:
 		b.act(p)
 	}
@@ -71,7 +72,7 @@ func (p *picker) bound(name string) (found binding, ok bool) {
 	for _, b := range bindings() {
 		switch {
 		case p.page != nil && !b.onPage:
-		case (p.page != nil || p.editor.normal) && slices.Contains(strings.Fields(b.normal), name):
+		case (p.page != nil || p.editor.Normal) && slices.Contains(strings.Fields(b.normal), name):
 			return b, true
 		case slices.Contains(strings.Fields(b.keys), name):
 			found, ok = b, true
@@ -84,8 +85,8 @@ func (p *picker) choose(entered bool) {
 	if hit, ok := p.selected(); ok {
 		p.choice, p.done = Choice{Command: hit.Command, Entered: entered}, true
 	} else if p.page == nil {
-		if p.done = true; p.editor.text() != p.firstQuery {
-			p.choice.Unmatched = p.editor.text()
+		if p.done = true; p.editor.Text() != p.firstQuery {
+			p.choice.Unmatched = p.editor.Text()
 		}
 	}
 }
@@ -99,7 +100,7 @@ func (p *picker) chooseAbove(rows int) {
 
 func (p *picker) back() { p.done, p.page = p.page == nil, nil }
 
-func (p *picker) pageStep() int { return max(1, p.terminal.height/2) }
+func (p *picker) pageStep() int { return max(1, p.terminal.Height/2) }
 
 func (p *picker) move(up int) {
 	if p.page != nil {
@@ -119,7 +120,7 @@ func (p *picker) down() {
 
 func (p *picker) copy() {
 	if hit, ok := p.selected(); ok {
-		p.terminal.write(ansi.SetSystemClipboard(hit.Command))
+		p.terminal.Write(ansi.SetSystemClipboard(hit.Command))
 		p.message = "copied, if this terminal lets programs set the clipboard"
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"nacre/internal/recall"
 	"nacre/internal/timeline"
 	"nacre/internal/tools"
+	"nacre/internal/tui"
 	"nacre/internal/visible"
 )
 
@@ -45,7 +46,7 @@ func (r *results) searchOutput(terms []string, request recall.HistoryRequest) {
 }
 
 // outputPreview gives the lines that matched, or else the end of what a hit printed.
-func (r *results) outputPreview(hit recall.Hit, width, height int) (rows []line) {
+func (r *results) outputPreview(hit recall.Hit, width, height int) (rows []tui.Line) {
 	const mostLines = 8
 	if hit.Output != timeline.Kept || height < 1 {
 		return nil
@@ -64,16 +65,16 @@ func (r *results) outputPreview(hit recall.Hit, width, height int) (rows []line)
 	return rows
 }
 
-func outputRow(each recall.Line, width int) line {
-	row, s := styled(fmt.Sprintf("%4d │ ", each.Number), faint), plain
+func outputRow(each recall.Line, width int) tui.Line {
+	row, s := tui.Styled(fmt.Sprintf("%4d │ ", each.Number), tui.Faint), tui.Plain
 	if each.Match {
-		s = bold
+		s = tui.Bold
 	}
-	start := tools.Window(each, width-row.width())
+	start := tools.Window(each, width-row.Width())
 	if start > 0 {
-		row = row.with("…", faint)
+		row = row.With("…", tui.Faint)
 	}
-	return row.with(strings.ReplaceAll(visible.Cut(each.Text[start:], 4*width), "\t", "    "), s).cut(width)
+	return row.With(strings.ReplaceAll(visible.Cut(each.Text[start:], 4*width), "\t", "    "), s).Cut(width)
 }
 
 // toggleOutputPage shows a hit's output: around its first match, or else its end.
@@ -109,10 +110,10 @@ func (p *picker) toggleOutputPage() {
 		for _, each := range output.Lines {
 			entries = append(entries, entry{outputRow(each, width-margin), &hit.Run})
 		}
-		for _, row := range wrap(summary, nil, width-margin, mostRowsShown) {
+		for _, row := range wrapMatches(summary, nil, width-margin, mostRowsShown) {
 			entries = append(entries, entry{row, &hit.Run})
 		}
 		return entries
 	})
-	p.page.cursor, p.page.top = cursor, cursor-p.terminal.height/2
+	p.page.cursor, p.page.top = cursor, cursor-p.terminal.Height/2
 }

@@ -6,6 +6,7 @@ import (
 
 	"nacre/internal/recall"
 	"nacre/internal/timeline"
+	"nacre/internal/tui"
 )
 
 // page is a screen of text in place of the list: the inspector or the help.
@@ -20,7 +21,7 @@ type page struct {
 
 // entry is a row of a page. The cursor passes over those with no text.
 type entry struct {
-	text line
+	text tui.Line
 	run  *timeline.Run // what choosing the row gives
 }
 
@@ -53,19 +54,19 @@ func (g *page) selected() (recall.Hit, bool) {
 	return recall.Hit{}, false
 }
 
-func (p *picker) pageFrame(width, height int) frame {
+func (p *picker) pageFrame(width, height int) tui.Frame {
 	g := p.page
 	g.fit(width)
-	footer := append(p.notes(width, min(height/4, len(p.message))), styled("─ ", faint).with(g.title, bold).with("  esc goes back", faint))
+	footer := append(p.notes(width, min(height/4, len(p.message))), tui.Styled("─ ", tui.Faint).With(g.title, tui.Bold).With("  esc goes back", tui.Faint))
 	if p.doomed != nil {
 		footer[len(footer)-1], _ = p.prompt(width)
 	}
-	rows := make([]line, height-len(footer))
+	rows := make([]tui.Line, height-len(footer))
 	g.top = max(0, min(g.top, g.cursor, len(g.entries)-len(rows)), g.cursor-len(rows)+1)
 	for i := range min(len(rows), len(g.entries)-g.top) {
-		rows[i] = marked(spaces(margin), g.entries[g.top+i].text, g.top+i == g.cursor, width)
+		rows[i] = marked(tui.Spaces(margin), g.entries[g.top+i].text, g.top+i == g.cursor, width)
 	}
-	return frame{rows: append(rows, footer...)}
+	return tui.Frame{Rows: append(rows, footer...)}
 }
 
 // closes closes the page if it has this title.
@@ -79,7 +80,7 @@ func (p *picker) closes(title string) bool {
 
 func (p *picker) open(title string, layOut func(width int) []entry) {
 	p.page = &page{title: title, layOut: layOut}
-	p.page.fit(p.terminal.width)
+	p.page.fit(p.terminal.Width)
 }
 
 func (p *picker) toggleHelp() {
@@ -88,12 +89,12 @@ func (p *picker) toggleHelp() {
 	}
 	p.open(helpTitle, func(width int) (entries []entry) {
 		add := func(keys, help string) {
-			text := styled(keys, bold).padded(min(30, width/3)).with(" "+help, plain)
+			text := tui.Styled(keys, tui.Bold).Padded(min(30, width/3)).With(" "+help, tui.Plain)
 			entries = append(entries, entry{text: text})
 		}
 		for _, b := range bindings() {
 			keys := strings.Fields(b.keys)
-			if p.editor.vi { // where Alt is taken for Esc
+			if p.editor.Vi { // where Alt is taken for Esc
 				keys = slices.DeleteFunc(strings.Fields(b.keys+" "+b.normal), func(key string) bool { return strings.HasPrefix(key, "alt+") })
 			}
 			add(strings.Join(keys, " "), b.help)
@@ -123,9 +124,11 @@ func (p *picker) toggleInspector() {
 
 // inspection is a run's whole command and details, its session, and the command's other runs.
 func inspection(run timeline.Run, found recall.Inspection, width int) (entries []entry) {
-	add := func(text line) { entries = append(entries, entry{text, &run}) }
-	heading := func(text string) { entries = append(entries, entry{run: &run}, entry{styled(text, bold), &run}) }
-	for _, row := range wrap(run.Command, nil, width-margin, mostRowsShown) {
+	add := func(text tui.Line) { entries = append(entries, entry{text, &run}) }
+	heading := func(text string) {
+		entries = append(entries, entry{run: &run}, entry{tui.Styled(text, tui.Bold), &run})
+	}
+	for _, row := range wrapMatches(run.Command, nil, width-margin, mostRowsShown) {
 		add(row)
 	}
 	heading("This run")
@@ -136,7 +139,7 @@ func inspection(run timeline.Run, found recall.Inspection, width int) (entries [
 		{"id", run.ID.String()}, {"host", run.Host}, {"shell", run.Shell}, {"branch", run.Branch}, {"commit", run.Commit}, {"intent", run.Intent},
 	} {
 		if detail[1] != "" {
-			add(styled(detail[0], faint).padded(7).with(detail[1], plain))
+			add(tui.Styled(detail[0], tui.Faint).Padded(7).With(detail[1], tui.Plain))
 		}
 	}
 	if session := slices.Concat(found.Session.Before, []timeline.Run{run}, found.Session.After); len(session) > 1 {
@@ -149,14 +152,14 @@ func inspection(run timeline.Run, found recall.Inspection, width int) (entries [
 		for i := range session {
 			row := columns.row(session[i], nil)
 			for j := 0; j < len(row) && i == len(found.Session.Before); j++ {
-				row[j].style = row[j].style&^faint | bold
+				row[j].Style = row[j].Style&^tui.Faint | tui.Bold
 			}
 			entries = append(entries, entry{row, &session[i]})
 		}
 	}
 	heading(tally(found.Total, found.Failed))
 	for _, other := range found.Runs {
-		add(facts(other).with(other.ID.String(), faint))
+		add(facts(other).With(other.ID.String(), tui.Faint))
 	}
 	return entries
 }

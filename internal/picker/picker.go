@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"nacre/internal/recall"
+	"nacre/internal/tui"
 )
 
 // Options say how the picker starts.
@@ -33,9 +34,9 @@ const refreshInterval = 300 * time.Millisecond
 
 type picker struct {
 	memory   *recall.Memory
-	terminal *terminal
+	terminal *tui.Terminal
 	results  results
-	editor   editor
+	editor   tui.Editor
 	page     *page          // covers the list, if set
 	doomed   *recall.Doomed // awaits a yes, if set
 	message  string         // is shown until the next key
@@ -49,17 +50,17 @@ type picker struct {
 
 // Run shows the picker until the user leaves it. If the store cannot be read, it fails before it draws.
 func Run(memory *recall.Memory, options Options) (choice Choice, err error) {
-	terminal, err := openTerminal()
+	terminal, err := tui.Open()
 	if err != nil {
 		return choice, fmt.Errorf("cannot draw on the terminal: %w; search without --interactive", err)
 	}
-	defer terminal.close()
+	defer terminal.Close()
 	p := &picker{
 		memory: memory, terminal: terminal, fromUpArrow: options.FromUpArrow,
-		results: newResults(memory, options.Request), editor: editor{vi: options.Vi},
+		results: newResults(memory, options.Request), editor: tui.Editor{Vi: options.Vi},
 	}
-	p.editor.insert(options.Request.Query)
-	p.firstQuery = p.editor.text()
+	p.editor.Insert(options.Request.Query)
+	p.firstQuery = p.editor.Text()
 	p.settle()
 	if _, inQuery := errors.AsType[recall.ArgumentError](p.results.err); p.results.err != nil && !inQuery {
 		return choice, p.results.err
@@ -69,15 +70,14 @@ func Run(memory *recall.Memory, options Options) (choice Choice, err error) {
 }
 
 func (p *picker) loop() {
-	keys := keyReader{next: p.terminal.next}
 	for wait, first := time.Duration(0), true; !p.done; first = false {
 		for ; !p.done; wait = 0 {
-			key, ok, err := keys.read(wait)
+			key, ok, err := p.terminal.ReadKey(wait)
 			if p.done = err != nil; !ok {
 				break
 			}
-			if first && key.name == "ctrl+j" {
-				key.name = "enter" // typed ahead, while the terminal still turned one into the other
+			if first && key.Name == "ctrl+j" {
+				key.Name = "enter" // typed ahead, while the terminal still turned one into the other
 			}
 			p.press(key)
 		}
@@ -95,12 +95,12 @@ func (p *picker) loop() {
 }
 
 // settle brings the hits up to date with the query.
-func (p *picker) settle() { p.results.update(p.editor.text(), p.terminal.height) }
+func (p *picker) settle() { p.results.update(p.editor.Text(), p.terminal.Height) }
 
 func (p *picker) draw() {
-	p.terminal.measure()
+	p.terminal.Measure()
 	p.settle()
-	p.terminal.draw(p.frame(p.terminal.width, p.terminal.height))
+	p.terminal.Draw(p.frame(p.terminal.Width, p.terminal.Height))
 }
 
 // selected gives the hit that a key acts on.

@@ -7,6 +7,7 @@ import (
 
 	"nacre/internal/recall"
 	"nacre/internal/timeline"
+	"nacre/internal/tui"
 	"nacre/internal/visible"
 )
 
@@ -30,23 +31,23 @@ func chooseColumns(runs []timeline.Run, width int) (c columns) {
 	return c
 }
 
-func (c columns) row(run timeline.Run, positions []int) line {
-	l := make(line, 0, c.age+c.duration+c.status+c.command+c.dir+4) // and the gaps
-	add := func(width int, text line) {
+func (c columns) row(run timeline.Run, positions []int) tui.Line {
+	l := make(tui.Line, 0, c.age+c.duration+c.status+c.command+c.dir+4) // and the gaps
+	add := func(width int, text tui.Line) {
 		if width > 0 {
-			l = append(l, text.padded(width)...).with(" ", plain)
+			l = append(l, text.Padded(width)...).With(" ", tui.Plain)
 		}
 	}
-	add(c.age, styled(age(run, time.Now()), faint).rightAligned(c.age))
-	add(c.duration, styled(duration(run), faint).rightAligned(c.duration))
+	add(c.age, tui.Styled(age(run, time.Now()), tui.Faint).RightAligned(c.age))
+	add(c.duration, tui.Styled(duration(run), tui.Faint).RightAligned(c.duration))
 	add(c.status, status(run))
-	end := l.width() + c.command
+	end := l.Width() + c.command
 	if run.Agent {
-		l = append(l, styled(run.Author, magenta).cut(c.command/4)...).with(" ", plain)
+		l = append(l, tui.Styled(run.Author, tui.Magenta).Cut(c.command/4)...).With(" ", tui.Plain)
 	}
-	l = append(l, excerpt(run.Command, positions, end-l.width())...)
+	l = append(l, excerpt(run.Command, positions, end-l.Width())...)
 	if c.dir > 0 {
-		l = append(l.padded(end+1), styled(visible.Path(run.Dir), faint).tail(c.dir)...)
+		l = append(l.Padded(end+1), tui.Styled(visible.Path(run.Dir), tui.Faint).Tail(c.dir)...)
 	}
 	return l
 }
@@ -75,29 +76,29 @@ func duration(run timeline.Run) string {
 	return visible.Duration(run.Duration.Value)
 }
 
-func status(run timeline.Run) line {
+func status(run timeline.Run) tui.Line {
 	switch {
 	case run.Failed():
-		return styled(fmt.Sprint("✗", run.Exit.Value), red)
+		return tui.Styled(fmt.Sprint("✗", run.Exit.Value), tui.Red)
 	case run.Exit.Known:
-		return styled("✓", green)
+		return tui.Styled("✓", tui.Green)
 	}
 	return nil
 }
 
 // facts is all that is known of a run's outcome and place, most telling first.
-func facts(run timeline.Run) (l line) {
-	add := func(known bool, text string, s style) {
+func facts(run timeline.Run) (l tui.Line) {
+	add := func(known bool, text string, s tui.Style) {
 		if known {
-			l = l.with(text, s).with("  ", plain)
+			l = l.With(text, s).With("  ", tui.Plain)
 		}
 	}
-	add(run.Start.Known, visible.Time(run.Started()), faint)
-	add(run.Failed(), fmt.Sprint("exit ", run.Exit.Value), red)
-	add(run.Exit == timeline.Some(0), "exit 0", green)
-	add(run.Timed(), duration(run), faint)
-	add(run.Dir != "", visible.Path(run.Dir), plain)
-	add(run.Agent, "by "+run.Author, magenta)
+	add(run.Start.Known, visible.Time(run.Started()), tui.Faint)
+	add(run.Failed(), fmt.Sprint("exit ", run.Exit.Value), tui.Red)
+	add(run.Exit == timeline.Some(0), "exit 0", tui.Green)
+	add(run.Timed(), duration(run), tui.Faint)
+	add(run.Dir != "", visible.Path(run.Dir), tui.Plain)
+	add(run.Agent, "by "+run.Author, tui.Magenta)
 	return l
 }
 
@@ -108,10 +109,10 @@ func tally(runs, failures int) string {
 	return fmt.Sprintf("%s, %d failed", visible.Count(runs, "run"), failures)
 }
 
-func summary(hit recall.Hit) line {
-	l := facts(hit.Run).with(tally(hit.Runs, hit.Failures), faint)
+func summary(hit recall.Hit) tui.Line {
+	l := facts(hit.Run).With(tally(hit.Runs, hit.Failures), tui.Faint)
 	if hit.Match() != "exact" {
-		l = l.with("  "+hit.Match()+" match", faint)
+		l = l.With("  "+hit.Match()+" match", tui.Faint)
 	}
 	return l
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"nacre/internal/timeline"
+	"nacre/internal/tui"
 	"nacre/internal/visible"
 )
 
@@ -21,39 +22,39 @@ const margin = 2
 //	── filters ──
 //	> query
 //	preview
-func (p *picker) frame(width, height int) frame {
+func (p *picker) frame(width, height int) tui.Frame {
 	if p.page != nil {
 		return p.pageFrame(width, height)
 	}
-	var above, between, below []line
+	var above, between, below []tui.Line
 	if height >= 12 {
-		above, below = []line{hints(width)}, p.preview(width, min(height/5+1, 8))
+		above, below = []tui.Line{hints(width)}, p.preview(width, min(height/5+1, 8))
 	}
 	if height >= 4 {
 		between = append(p.notes(width, height/4), p.rule(width))
 	}
 	prompt, column := p.prompt(width)
 	list := p.list(width, height-len(above)-len(between)-len(below)-1)
-	return frame{slices.Concat(above, list, between, []line{prompt}, below), true, height - len(below) - 1, column}
+	return tui.Frame{Rows: slices.Concat(above, list, between, []tui.Line{prompt}, below), Cursor: true, Row: height - len(below) - 1, Column: column}
 }
 
-func hints(width int) line {
-	l := spaces(margin)
+func hints(width int) tui.Line {
+	l := tui.Spaces(margin)
 	for _, b := range bindings() {
 		if b.hint == "" {
 			continue
 		}
 		name := strings.ToUpper(strings.Replace(strings.Fields(b.keys)[0], "ctrl+", "^", 1))
-		if longer := l.with(name, bold).with(" "+b.hint, faint); longer.width() <= width {
-			l = longer.with("  ", plain)
+		if longer := l.With(name, tui.Bold).With(" "+b.hint, tui.Faint); longer.Width() <= width {
+			l = longer.With("  ", tui.Plain)
 		}
 	}
-	return l[:l.fitting(width)]
+	return l[:l.Fitting(width)]
 }
 
-func (p *picker) list(width, height int) []line {
+func (p *picker) list(width, height int) []tui.Line {
 	r := &p.results
-	rows := make([]line, height)
+	rows := make([]tui.Line, height)
 	r.scroll(max(height, 1))
 	shown := r.Hits[min(r.lowest, len(r.Hits)):min(r.lowest+height, len(r.Hits))]
 	var runs []timeline.Run
@@ -63,27 +64,27 @@ func (p *picker) list(width, height int) []line {
 	columns := chooseColumns(runs, width)
 	for i, run := range runs {
 		above := r.lowest + i - r.cursor
-		gutter := spaces(margin)
+		gutter := tui.Spaces(margin)
 		if above >= 1 && above <= 9 {
-			gutter = styled(fmt.Sprint(above, " "), faint) // for Alt and a digit
+			gutter = tui.Styled(fmt.Sprint(above, " "), tui.Faint) // for Alt and a digit
 		}
 		rows[height-1-i] = marked(gutter, columns.row(run, r.query.Positions(run.Command)), above == 0, width)
 	}
 	if len(shown) == 0 && height > 0 && r.err == nil {
-		rows[height-1] = spaces(margin).with("no matches", faint)
+		rows[height-1] = tui.Spaces(margin).With("no matches", tui.Faint)
 	}
 	return rows
 }
 
 // marked puts a gutter before a row, or the cursor's mark.
-func marked(gutter, row line, current bool, width int) line {
+func marked(gutter, row tui.Line, current bool, width int) tui.Line {
 	if current {
-		return append(styled("> ", bold), row...).padded(width).reversed()
+		return append(tui.Styled("> ", tui.Bold), row...).Padded(width).Reversed()
 	}
 	return slices.Concat(gutter, row)
 }
 
-func (p *picker) notes(width, most int) (rows []line) {
+func (p *picker) notes(width, most int) (rows []tui.Line) {
 	notes := p.results.Notes
 	if p.results.err != nil {
 		notes = []string{p.results.err.Error()}
@@ -92,64 +93,65 @@ func (p *picker) notes(width, most int) (rows []line) {
 		notes = []string{p.message}
 	}
 	for _, note := range notes {
-		gutter := styled("! ", bold|red)
-		for _, row := range wrap(note, nil, width-margin, most-len(rows)) {
-			rows, gutter = append(rows, slices.Concat(gutter, row)), spaces(margin)
+		gutter := tui.Styled("! ", tui.Bold|tui.Red)
+		for _, row := range wrapMatches(note, nil, width-margin, most-len(rows)) {
+			rows, gutter = append(rows, slices.Concat(gutter, row)), tui.Spaces(margin)
 		}
 	}
 	return rows
 }
 
 // rule names the filters that are in force, and the cursor's place.
-func (p *picker) rule(width int) line {
+func (p *picker) rule(width int) tui.Line {
 	r := &p.results
-	l := styled("─ ", faint)
-	add := func(on bool, text string, s style) {
+	l := tui.Styled("─ ", tui.Faint)
+	add := func(on bool, text string, s tui.Style) {
 		if on {
-			l = l.with(text, s).with(" ", plain)
+			l = l.With(text, s).With(" ", tui.Plain)
 		}
 	}
 	below := r.request.Scope == "" && r.request.Dir != ""
-	add(below, "in "+visible.Path(r.request.Dir), bold)
-	add(!below, cmp.Or(r.request.Scope, "global"), bold)
-	add(r.inOutput, "in output", bold|magenta)
-	add(r.request.Mode == "hybrid" && !r.inOutput, "by meaning", bold|magenta)
-	add(r.request.Failed, "failed", bold|red)
-	add(r.request.Author != timeline.User, cmp.Or(r.request.Author, "+agents"), bold|magenta)
-	add(r.request.Order == "newest", "by time", bold)
+	add(below, "in "+visible.Path(r.request.Dir), tui.Bold)
+	add(!below, cmp.Or(r.request.Scope, "global"), tui.Bold)
+	add(r.inOutput, "in output", tui.Bold|tui.Magenta)
+	add(r.request.Mode == "hybrid" && !r.inOutput, "by meaning", tui.Bold|tui.Magenta)
+	add(r.request.Failed, "failed", tui.Bold|tui.Red)
+	add(r.request.Author != timeline.User, cmp.Or(r.request.Author, "+agents"), tui.Bold|tui.Magenta)
+	add(r.request.Order == "newest", "by time", tui.Bold)
 	count := fmt.Sprintf(" %d/%d", min(r.cursor+1, len(r.Hits)), len(r.Hits))
 	if r.More {
 		count += "+"
 	}
-	if gap := width - l.width() - len(count); gap >= 0 {
-		return l.with(strings.Repeat("─", gap)+count, faint)
+	if gap := width - l.Width() - len(count); gap >= 0 {
+		return l.With(strings.Repeat("─", gap)+count, tui.Faint)
 	}
 	return l[:len(l)-1]
 }
 
 // prompt scrolls a long query to keep the cursor in view, and gives the cursor's column.
-func (p *picker) prompt(width int) (line, int) {
+func (p *picker) prompt(width int) (tui.Line, int) {
 	if p.doomed != nil {
-		question := styled(p.question(), bold|red)
-		return question, min(question.width()+1, width-1)
+		question := tui.Styled(p.question(), tui.Bold|tui.Red)
+		return question, min(question.Width()+1, width-1)
 	}
 	e := &p.editor
-	sign := styled("> ", bold)
-	if e.normal {
-		sign = styled(":", bold|reverse).with(" ", plain)
+	sign := tui.Styled("> ", tui.Bold)
+	if e.Normal {
+		sign = tui.Styled(":", tui.Bold|tui.Reverse).With(" ", tui.Plain)
 	}
-	before := slices.Concat(sign, styled(strings.Join(e.chars[:e.cursor], ""), plain).tail(width-margin-2))
-	return before.with(strings.Join(e.chars[e.cursor:], ""), plain), before.width()
+	left, right := e.Halves()
+	before := slices.Concat(sign, tui.Styled(left, tui.Plain).Tail(width-margin-2))
+	return before.With(right, tui.Plain), before.Width()
 }
 
 // preview is of a fixed height, so that nothing jumps as the cursor moves.
-func (p *picker) preview(width, height int) []line {
-	rows := make([]line, height)
+func (p *picker) preview(width, height int) []tui.Line {
+	rows := make([]tui.Line, height)
 	if hit, ok := p.results.selected(); ok {
-		text := wrap(hit.Command, p.results.query.Positions(hit.Command), width-margin, height-1)
+		text := wrapMatches(hit.Command, p.results.query.Positions(hit.Command), width-margin, height-1)
 		text = append(text, p.results.outputPreview(hit, width-margin, height-1-len(text))...)
-		for i, row := range append([]line{summary(hit)}, text...) {
-			rows[i] = slices.Concat(spaces(margin), row)
+		for i, row := range append([]tui.Line{summary(hit)}, text...) {
+			rows[i] = slices.Concat(tui.Spaces(margin), row)
 		}
 	}
 	return rows

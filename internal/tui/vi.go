@@ -1,4 +1,4 @@
-package picker
+package tui
 
 import (
 	"slices"
@@ -14,37 +14,37 @@ func viWord(char rune) int {
 }
 
 // pressNormal is vi's normal mode. Keys that mean nothing to one line, such as j and k, are left for the list.
-func (e *editor) pressNormal(k key) bool {
+func (e *Editor) pressNormal(k Key) bool {
 	typed := k.text
-	if same, ok := map[string]string{"left": "h", "backspace": "h", "right": "l", "space": "l", "home": "0", "end": "$", "delete": "x"}[k.name]; ok && e.pending == "" {
+	if same, ok := map[string]string{"left": "h", "backspace": "h", "right": "l", "space": "l", "home": "0", "end": "$", "delete": "x"}[k.Name]; ok && e.pending == "" {
 		typed = same
 	}
 	command := e.pending + typed
 	if e.pending = ""; typed == "" {
-		return command != "" && k.name == "esc"
+		return command != "" && k.Name == "esc"
 	}
 	if long, ok := map[string]string{"x": "dl", "X": "dh", "D": "d$", "C": "c$", "s": "cl", "S": "cc"}[command]; ok {
 		command = long
 	}
 	switch command {
 	case "i", "/":
-		e.normal = false
+		e.Normal = false
 	case "a":
-		e.normal, e.cursor = false, e.cursor+1
+		e.Normal, e.cursor = false, e.cursor+1
 	case "I":
-		e.normal, e.cursor = false, 0
+		e.Normal, e.cursor = false, 0
 	case "A":
-		e.normal, e.cursor = false, len(e.chars)
+		e.Normal, e.cursor = false, len(e.chars)
 	case "p", "P":
 		if command == "p" {
 			e.cursor = min(e.cursor+1, len(e.chars))
 		}
-		e.insert(e.killed)
+		e.Insert(e.killed)
 		e.cursor--
 	case "dd", "cc":
 		e.cursor = 0
 		e.kill(len(e.chars))
-		e.normal = command == "dd"
+		e.Normal = command == "dd"
 	case "r":
 		e.pending = command
 	default:
@@ -54,14 +54,14 @@ func (e *editor) pressNormal(k key) bool {
 }
 
 // operate runs r with its character, or a motion with or without d or c before it.
-func (e *editor) operate(command string) bool {
+func (e *Editor) operate(command string) bool {
 	operator, motion := "", command
 	if slices.Contains([]string{"d", "c", "r"}, command[:1]) {
 		operator, motion = command[:1], command[1:]
 	}
 	if operator == "r" {
 		if e.remove(e.cursor+1) != "" {
-			e.insert(motion)
+			e.Insert(motion)
 			e.cursor--
 		}
 		return true
@@ -81,12 +81,12 @@ func (e *editor) operate(command string) bool {
 		to++
 	}
 	e.kill(to)
-	e.normal = operator == "d"
+	e.Normal = operator == "d"
 	return true
 }
 
 // target is where a motion leads. An operator takes the character there too if it is inclusive.
-func (e *editor) target(operator, motion string) (to int, inclusive, ok bool) {
+func (e *Editor) target(operator, motion string) (to int, inclusive, ok bool) {
 	rule := viWord
 	if motion != strings.ToLower(motion) {
 		rule = nonBlank
@@ -121,7 +121,7 @@ func (e *editor) target(operator, motion string) (to int, inclusive, ok bool) {
 }
 
 // find is the motions f, F, t and T.
-func (e *editor) find(how byte, char string) (to int, inclusive, ok bool) {
+func (e *Editor) find(how byte, char string) (to int, inclusive, ok bool) {
 	step := map[byte]int{'f': 1, 't': 1, 'F': -1, 'T': -1}[how]
 	for to = e.cursor + step; step != 0 && to >= 0 && to < len(e.chars); to += step {
 		if e.chars[to] == char {

@@ -1,4 +1,4 @@
-package picker
+package tui
 
 import (
 	"slices"
@@ -11,14 +11,14 @@ import (
 	"nacre/internal/visible"
 )
 
-// editor is the query's line, with readline's keys.
-type editor struct {
+// Editor is a line of input, with readline's keys or vi's.
+type Editor struct {
 	chars  []string // as a reader counts them: a letter with its accents is one
 	cursor int
 	killed string
 	undo   []snapshot
 
-	vi, normal bool
+	Vi, Normal bool
 	pending    string // the start of a vi command, such as "d" or "cf"
 }
 
@@ -27,18 +27,24 @@ type snapshot struct {
 	cursor int
 }
 
-func (e *editor) text() string { return strings.Join(e.chars, "") }
+// Text is the whole line.
+func (e *Editor) Text() string { return strings.Join(e.chars, "") }
 
-// insert turns line ends and tabs into spaces, which is all that they are to a query.
-func (e *editor) insert(text string) {
+// Halves gives the text before the cursor, and the rest.
+func (e *Editor) Halves() (before, after string) {
+	return strings.Join(e.chars[:e.cursor], ""), strings.Join(e.chars[e.cursor:], "")
+}
+
+// Insert turns line ends and tabs into spaces, which is all that they are to a query.
+func (e *Editor) Insert(text string) {
 	text = strings.NewReplacer("\r\n", " ", "\r", " ", "\n", " ", "\t", " ").Replace(timeline.ValidText(text))
-	text = visible.Cut(text, match.MaxQueryBytes-len(e.text()))
-	before := slices.Collect(characters(strings.Join(e.chars[:e.cursor], "") + text))
+	text = visible.Cut(text, match.MaxQueryBytes-len(e.Text()))
+	before := slices.Collect(Characters(strings.Join(e.chars[:e.cursor], "") + text))
 	e.chars, e.cursor = slices.Concat(before, e.chars[e.cursor:]), len(before)
 }
 
 // remove takes out what lies between the cursor and another place, and gives it.
-func (e *editor) remove(to int) string {
+func (e *Editor) remove(to int) string {
 	to = max(0, min(to, len(e.chars)))
 	from, to := min(e.cursor, to), max(e.cursor, to)
 	removed := strings.Join(e.chars[from:to], "")
@@ -46,7 +52,7 @@ func (e *editor) remove(to int) string {
 	return removed
 }
 
-func (e *editor) kill(to int) bool {
+func (e *Editor) kill(to int) bool {
 	removed := e.remove(to)
 	if removed != "" {
 		e.killed = removed
@@ -54,24 +60,24 @@ func (e *editor) kill(to int) bool {
 	return removed != ""
 }
 
-// press reports whether the key was one for editing.
-func (e *editor) press(k key) (used bool) {
+// Press reports whether the key was one for editing.
+func (e *Editor) Press(k Key) (used bool) {
 	before := snapshot{e.chars, e.cursor}
 	switch {
-	case len(e.undo) > 0 && (k.name == "ctrl+z" || e.normal && e.pending == "" && k.name == "u"):
+	case len(e.undo) > 0 && (k.Name == "ctrl+z" || e.Normal && e.pending == "" && k.Name == "u"):
 		last := e.undo[len(e.undo)-1]
 		e.chars, e.cursor, e.undo = last.chars, last.cursor, e.undo[:len(e.undo)-1]
 		before, used = last, true
-	case e.normal && k.name != "":
+	case e.Normal && k.Name != "":
 		used = e.pressNormal(k)
-	case e.vi && k.name == "esc":
-		e.normal, e.cursor, used = true, e.cursor-1, true
-	case e.vi && k.afterEscape != nil:
+	case e.Vi && k.Name == "esc":
+		e.Normal, e.cursor, used = true, e.cursor-1, true
+	case e.Vi && k.AfterEscape != nil:
 	default:
 		used = e.pressEmacs(k)
 	}
 	last := len(e.chars)
-	if e.normal {
+	if e.Normal {
 		last--
 	}
 	e.cursor = max(0, min(e.cursor, last))
@@ -82,8 +88,8 @@ func (e *editor) press(k key) (used bool) {
 	return used
 }
 
-func (e *editor) pressEmacs(k key) bool {
-	switch k.name {
+func (e *Editor) pressEmacs(k Key) bool {
+	switch k.Name {
 	case "left", "ctrl+b":
 		e.cursor--
 	case "right", "ctrl+f":
@@ -113,10 +119,10 @@ func (e *editor) pressEmacs(k key) bool {
 	case "ctrl+k":
 		return e.kill(len(e.chars))
 	case "ctrl+y":
-		e.insert(e.killed)
+		e.Insert(e.killed)
 		return e.killed != ""
 	default:
-		e.insert(k.text)
+		e.Insert(k.text)
 		return k.text != ""
 	}
 	return true
@@ -140,7 +146,7 @@ func alphanumeric(char rune) int {
 }
 
 // kindAt is -1 outside the text.
-func (e *editor) kindAt(i int, rule wordRule) int {
+func (e *Editor) kindAt(i int, rule wordRule) int {
 	if i < 0 || i >= len(e.chars) {
 		return -1
 	}
@@ -149,20 +155,20 @@ func (e *editor) kindAt(i int, rule wordRule) int {
 }
 
 // skip steps over the characters of one kind.
-func (e *editor) skip(i, step, kind int, rule wordRule) int {
+func (e *Editor) skip(i, step, kind int, rule wordRule) int {
 	for kind >= 0 && e.kindAt(i, rule) == kind {
 		i += step
 	}
 	return i
 }
 
-func (e *editor) wordStart(rule wordRule) int {
+func (e *Editor) wordStart(rule wordRule) int {
 	i := e.skip(e.cursor-1, -1, 0, rule)
 	return e.skip(i, -1, e.kindAt(i, rule), rule) + 1
 }
 
 // wordEnd is the place just after the word at or after i.
-func (e *editor) wordEnd(i int, rule wordRule) int {
+func (e *Editor) wordEnd(i int, rule wordRule) int {
 	i = e.skip(i, 1, 0, rule)
 	return e.skip(i, 1, e.kindAt(i, rule), rule)
 }

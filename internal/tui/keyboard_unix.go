@@ -1,6 +1,6 @@
 //go:build unix
 
-package picker
+package tui
 
 import (
 	"errors"

@@ -1,4 +1,4 @@
-package picker
+package tui
 
 import (
 	"bytes"
@@ -17,11 +17,11 @@ const (
 	pasteWait  = 5 * time.Second
 )
 
-// key is a key or a paste.
-type key struct {
-	name        string // such as "ctrl+r" or "A"; a paste has none
+// Key is a key or a paste.
+type Key struct {
+	Name        string // such as "ctrl+r" or "A"; a paste has none
 	text        string // what it types
-	afterEscape *key   // what it is if its Alt was really an Esc
+	AfterEscape *Key   // what it is if its Alt was really an Esc
 }
 
 // keyReader reads a byte at a time, so that it never takes what was typed for the shell.
@@ -32,11 +32,11 @@ type keyReader struct {
 }
 
 // read gives no key if the wait ends or the terminal is resized.
-func (r *keyReader) read(wait time.Duration) (k key, ok bool, err error) {
+func (r *keyReader) read(wait time.Duration) (k Key, ok bool, err error) {
 	for {
 		if len(r.pending) == 0 {
 			if ok, err = r.more(wait); !ok {
-				return key{}, false, err
+				return Key{}, false, err
 			}
 		}
 		for r.unfinished() {
@@ -49,12 +49,12 @@ func (r *keyReader) read(wait time.Duration) (k key, ok bool, err error) {
 		r.pending = r.pending[len(sequence):]
 		switch event := event.(type) {
 		case uv.PasteStartEvent:
-			return key{text: r.paste()}, true, nil
+			return Key{text: r.paste()}, true, nil
 		case uv.KeyPressEvent:
-			k = key{name: event.String(), text: event.Text}
+			k = Key{Name: event.String(), text: event.Text}
 			if _, rest := r.decoder.Decode(sequence[1:]); len(sequence) == 2 && sequence[0] == ansi.ESC {
 				if rest, isKey := rest.(uv.KeyPressEvent); isKey {
-					k.afterEscape = &key{name: rest.String(), text: rest.Text}
+					k.AfterEscape = &Key{Name: rest.String(), text: rest.Text}
 				}
 			}
 			return k, true, nil
