@@ -45,6 +45,8 @@ type contender struct {
 	searchThreads []string // the query is added
 	threadsTool   string
 
+	gateway []string // serves Atuin's AI protocol, as Atuin AI Proxy's variables say
+
 	daemon  []string // runs it in the foreground
 	health  []string // asks after it
 	healthy string   // is in the answer once it is ready
@@ -72,6 +74,7 @@ var contenders = []contender{{
 	captureFiles: map[string]string{".config/nacre/config.toml": "[output]\nenabled = true\n"},
 	findOutput:   []string{"output", "search"},
 	readThreads:  []string{"config", "enable", "threads"}, searchThreads: []string{"threads", "search"}, threadsTool: "search_threads",
+	gateway: []string{"gateway", "serve"},
 }, {
 	name: "Atuin", program: "atuin",
 	files: map[string]string{".atuin/config.toml": atuinConfig},
@@ -99,6 +102,9 @@ var contenders = []contender{{
 	name: "terminal-history-mcp", program: "terminal-history-mcp",
 	imports: []string{"index"}, data: []string{".terminal-history-mcp"},
 	serve: []string{}, tool: "search_history",
+}, {
+	name: "Atuin AI Proxy", program: "atuin-ai-proxy",
+	gateway: []string{"serve"},
 }, {
 	name: "fzf", program: "fzf",
 	search: []string{"--read0", "--scheme=history", "--filter"}, filter: true, noMatch: 1,

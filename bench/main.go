@@ -38,6 +38,7 @@ var sections = []section{
 	{"output", measureOutput},
 	{"threads", measureThreads},
 	{"meaning", measureMeaning},
+	{"gateway", measureGateway},
 }
 
 // bench is what the sections of one run share.
