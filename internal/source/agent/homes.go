@@ -79,6 +79,10 @@ func claudeHomes() []Home {
 	}}
 }
 
+func geminiHomes() []Home {
+	return homes(filepath.Join(dirIn("GEMINI_CLI_HOME", config.Home()), ".gemini"))
+}
+
 func hermesHomes() []Home {
 	root := config.Home(".hermes")
 	if runtime.GOOS == "windows" {

@@ -1,8 +1,6 @@
 package agent
 
 import (
-	"path/filepath"
-
 	"nacre/internal/config"
 	"nacre/internal/source/agent/transcript"
 )
@@ -20,13 +18,16 @@ func All() []Agent {
 		Transcripts: Transcripts{under(homeAt("CODEX_HOME", ".codex"), "."), transcript.Codex()},
 	}, {
 		Name: "grok", Title: "Grok Build", Homes: homeAt("GROK_HOME", ".grok"),
-		MCP: servers("toml", "mcp_servers", Setting{"enabled", true}).in("config.toml"),
+		MCP:         servers("toml", "mcp_servers", Setting{"enabled", true}).in("config.toml"),
+		Transcripts: Transcripts{under(homeAt("GROK_HOME", ".grok"), "sessions"), transcript.Grok()},
 	}, {
 		Name: "hermes", Title: "Hermes Agent", Homes: hermesHomes,
-		MCP: servers("yaml", "mcp_servers").in("config.yaml"),
+		MCP:         servers("yaml", "mcp_servers").in("config.yaml"),
+		Transcripts: Transcripts{under(hermesHomes, "."), transcript.Hermes()},
 	}, {
 		Name: "kiro", Title: "Kiro", Homes: kiroHomes,
-		MCP: servers("jsonc", "mcpServers").in("settings/mcp.json"),
+		MCP:         servers("jsonc", "mcpServers").in("settings/mcp.json"),
+		Transcripts: Transcripts{kiroRoots, transcript.Kiro()},
 	}, {
 		Name: "opencode", Title: "opencode", Homes: opencodeHomes,
 		MCP: MCP{
@@ -34,20 +35,24 @@ func All() []Agent {
 			Tables: [][]string{{"mcp"}, {"mcp", "servers"}}, Env: "environment", Argv: true,
 			Extra: []Setting{{"type", "local"}, {"enabled", true}},
 		},
+		Transcripts: Transcripts{opencodeRoots, transcript.Opencode()},
 	}, {
 		// Unless they are exposed directly, pi hides a server's tools behind a script tool.
 		Name: "pi", Title: "pi", Homes: homeAt(piVariable, ".pi/agent"),
-		MCP: servers("json", "mcpServers", Setting{"exposure", "direct"}).in("mcp.json"),
+		MCP:         servers("json", "mcpServers", Setting{"exposure", "direct"}).in("mcp.json"),
+		Transcripts: Transcripts{piRoots, transcript.Pi()},
 	}, {
 		Name: "omp", Title: "oh-my-pi", Homes: ompHomes,
-		MCP: servers("jsonc", "mcpServers", stdio).in("mcp.json"),
+		MCP:         servers("jsonc", "mcpServers", stdio).in("mcp.json"),
+		Transcripts: Transcripts{ompRoots, transcript.Omp()},
 	}, {
-		Name: "gemini-cli", Title: "Gemini CLI",
-		Homes: func() []Home { return homes(filepath.Join(dirIn("GEMINI_CLI_HOME", config.Home()), ".gemini")) },
-		MCP:   servers("jsonc", "mcpServers").in("settings.json"),
+		Name: "gemini-cli", Title: "Gemini CLI", Homes: geminiHomes,
+		MCP:         servers("jsonc", "mcpServers").in("settings.json"),
+		Transcripts: Transcripts{under(geminiHomes, "tmp"), transcript.Gemini()},
 	}, {
 		Name: "copilot-cli", Title: "GitHub Copilot CLI", Homes: homeAt("COPILOT_HOME", ".copilot"),
-		MCP: servers("jsonc", "mcpServers", stdio, Setting{"tools", []string{"*"}}).in("mcp-config.json"),
+		MCP:         servers("jsonc", "mcpServers", stdio, Setting{"tools", []string{"*"}}).in("mcp-config.json"),
+		Transcripts: Transcripts{under(homeAt("COPILOT_HOME", ".copilot"), "session-state"), transcript.Copilot()},
 	}, {
 		Name: "cursor", Title: "Cursor", Homes: func() []Home { return homes(config.Home(".cursor")) },
 		MCP: servers("jsonc", "mcpServers").in("mcp.json"),

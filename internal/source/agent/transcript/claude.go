@@ -15,10 +15,8 @@ const claudeName = "claude-code"
 
 // ClaudeCode reads the files under Claude Code's projects directory.
 func ClaudeCode() Format {
-	return Format{
-		Files: []string{"*/*.jsonl", "*/*/subagents/agent-*.jsonl", "*/*/subagents/workflows/*/agent-*.jsonl"},
-		read:  jsonLines(newClaude),
-	}
+	log := jsonLines(newClaude)
+	return Format{kinds: []kind{{"*/*.jsonl", log}, {"*/*/subagents/agent-*.jsonl", log}, {"*/*/subagents/workflows/*/agent-*.jsonl", log}}}
 }
 
 type claudeRow struct {
@@ -99,7 +97,7 @@ func newClaude(log *lineLog) lineParser {
 		var meta struct {
 			Description string `json:"description"`
 		}
-		decode(readHeader(strings.TrimSuffix(log.path, ".jsonl")+".meta.json"), &meta)
+		readHeader(strings.TrimSuffix(log.path, ".jsonl")+".meta.json", &meta)
 		log.facts.Title = meta.Description
 	} else {
 		log.facts.Resume = resume("claude --resume ", id)

@@ -13,25 +13,18 @@ import (
 	"nacre/internal/timeline"
 )
 
-const (
-	codexName  = "codex"
-	codexIndex = "session_index.jsonl"
-)
+const codexName = "codex"
 
 // Codex reads the files under Codex's home.
 func Codex() Format {
-	return Format{
-		Files: []string{
-			codexIndex, "sessions/*/*/*/rollout-*.jsonl", "sessions/*/*/*/rollout-*.jsonl.zst",
-			"archived_sessions/rollout-*.jsonl", "archived_sessions/rollout-*.jsonl.zst",
-		},
-		read: jsonLines(func(log *lineLog) lineParser {
-			if filepath.Base(log.path) == codexIndex {
-				return codexTitles{log}
-			}
-			return &codex{lineLog: log}
-		}),
-	}
+	rollouts := jsonLines(func(log *lineLog) lineParser { return &codex{lineLog: log} })
+	return Format{kinds: []kind{
+		{"session_index.jsonl", jsonLines(func(log *lineLog) lineParser { return codexTitles{log} })},
+		{"sessions/*/*/*/rollout-*.jsonl", rollouts},
+		{"sessions/*/*/*/rollout-*.jsonl.zst", rollouts},
+		{"archived_sessions/rollout-*.jsonl", rollouts},
+		{"archived_sessions/rollout-*.jsonl.zst", rollouts},
+	}}
 }
 
 type codexTitles struct{ *lineLog }
@@ -105,7 +98,7 @@ type codexItem struct {
 	Result    object[struct {
 		Content prose `json:"content"`
 	}] `json:"result"`
-	Error object[failure] `json:"error"`
+	Error failure `json:"error"`
 }
 
 // codex reads a rollout. A paginated one has an item for whatever was said or run. An older
@@ -212,7 +205,7 @@ func (p *codex) item(row *codexRow, item *codexItem) bool {
 		return item.Command != ""
 	case "McpToolCall":
 		c := p.callOf(row, item, "mcp__"+item.Server+"__"+item.Tool).orArguments(item.Arguments)
-		p.answer(&p.facts, c, joinLines(string(item.Result.V.Content), item.Error.V.Message), item.Status == "failed")
+		p.answer(&p.facts, c, joinLines(string(item.Result.V.Content), string(item.Error)), item.Status == "failed")
 	case "FileChange":
 		c := p.callOf(row, item, "apply_patch")
 		c.Arguments = cmp.Or(c.Arguments, describeChanges(item.Changes))
@@ -238,7 +231,7 @@ func describeChanges(changes []byte) string {
 
 // callOf gives the call that an item ends, or a new one if a script or the user made it.
 func (p *codex) callOf(row *codexRow, item *codexItem, tool string) *call {
-	if w := p.takeIf(func(w waiter) bool { return cmp.Or(w.call.command.CallID, w.id) == item.ID }); w.call != nil {
+	if w := p.takeCall(item.ID); w.call != nil {
 		return w.call
 	}
 	return p.newCall(row, item.ID, tool)

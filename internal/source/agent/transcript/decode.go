@@ -1,9 +1,6 @@
 package transcript
 
 import (
-	"fmt"
-	"io"
-	"os"
 	"strconv"
 	"strings"
 	"time"
@@ -15,8 +12,6 @@ import (
 	"nacre/internal/timeline"
 )
 
-const byteOrderMark = "\ufeff"
-
 // lenient accepts what JavaScript writes when it cuts a string inside a character.
 var lenient = json.JoinOptions(jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
 
@@ -27,30 +22,6 @@ func isWhole(data []byte) bool { return jsontext.Value(data).IsValid(lenient) }
 func encode(cursor any) string {
 	data, _ := json.Marshal(cursor, json.Deterministic(true)) // cursors hold only numbers
 	return string(data)
-}
-
-// openRegular refuses a pipe or a device, which would never end.
-func openRegular(path string) (file *os.File, size int64, err error) {
-	info, err := os.Stat(path)
-	if err != nil {
-		return nil, 0, err
-	}
-	if !info.Mode().IsRegular() {
-		return nil, 0, fmt.Errorf("%s is not a regular file", path)
-	}
-	file, err = os.Open(path)
-	return file, info.Size(), err
-}
-
-// readHeader gives a small file beside a transcript, or nothing if it is missing.
-func readHeader(path string) []byte {
-	file, _, err := openRegular(path)
-	if err != nil {
-		return nil
-	}
-	defer file.Close()
-	data, _ := io.ReadAll(io.LimitReader(file, maxLine))
-	return []byte(strings.TrimPrefix(string(data), byteOrderMark))
 }
 
 // loose is a field that agents give several types. Any type but T's leaves it zero.
@@ -139,21 +110,6 @@ func parseMoment(text string) timeline.Optional {
 	return timeline.Optional{}
 }
 
-// readOutput gives the start and the end of a file that holds a command's whole output.
-func readOutput(path string) string {
-	if info, err := os.Lstat(path); err != nil || !info.Mode().IsRegular() {
-		return ""
-	}
-	file, size, err := openRegular(path)
-	if err != nil {
-		return ""
-	}
-	defer file.Close()
-	rest := max(MaxText, size-MaxText)
-	data, _ := io.ReadAll(io.MultiReader(io.NewSectionReader(file, 0, MaxText), io.NewSectionReader(file, rest, MaxText)))
-	return capped(timeline.ValidText(string(data)))
-}
-
 // embedded is JSON that may be written inside a string.
 type embedded []byte
 
@@ -166,9 +122,16 @@ func (e *embedded) UnmarshalJSON(data []byte) error {
 	return nil
 }
 
-// failure is an error given as an object.
-type failure struct {
-	Message string `json:"message"`
+// failure is an error, given as text or as an object with a message.
+type failure string
+
+func (f *failure) UnmarshalJSON(data []byte) error {
+	var described struct {
+		Message string `json:"message"`
+	}
+	_ = decode(data, &described) || decode(data, &described.Message)
+	*f = failure(described.Message)
+	return nil
 }
 
 // argv is a command given as text or as a list of arguments, which is often a shell and its script.

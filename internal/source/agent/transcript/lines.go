@@ -47,13 +47,9 @@ type lineLog struct {
 }
 
 // jsonLines reads files that are appended to.
-func jsonLines(start func(*lineLog) lineParser) func(string, *reading) error {
+func jsonLines(start func(*lineLog) lineParser) reader {
 	return func(path string, r *reading) error {
-		var cursor lineCursor
-		if !decode([]byte(r.from), &cursor) {
-			cursor = lineCursor{}
-		}
-		err := readLines(path, r, cursor, start)
+		err := readLines(path, r, cursorOf[lineCursor](r), start)
 		if errors.Is(err, errRewritten) {
 			r.batch, r.threads, r.places = Batch{}, nil, nil
 			err = readLines(path, r, lineCursor{}, start)
@@ -88,7 +84,7 @@ func readLines(path string, r *reading, cursor lineCursor, start func(*lineLog) 
 		if len(line) > 0 {
 			r.count(parser.parse(line))
 		}
-		if file.offset-flushed >= batchBytes {
+		if int(file.offset-flushed) >= batchBytes {
 			if flushed = file.offset; !log.flushLines() {
 				return nil
 			}

@@ -8,7 +8,7 @@ import (
 )
 
 // batchBytes is how much of a file makes a batch.
-const batchBytes = 2 << 20
+var batchBytes = 2 << 20
 
 // reading gathers what a parser finds into batches.
 type reading struct {
@@ -27,6 +27,14 @@ type place struct {
 	thread  *Thread
 	key     int64
 	command bool
+}
+
+// cursorOf gives where a read starts, which is the beginning unless the cursor is a T.
+func cursorOf[T any](r *reading) (cursor T) {
+	if !decode([]byte(r.from), &cursor) {
+		return *new(T)
+	}
+	return cursor
 }
 
 // flush hands over the batch, and reports whether the caller wants another.
@@ -63,13 +71,16 @@ func (r *reading) note(facts *Thread) *Thread {
 		r.threads[facts.ID] = t
 		r.batch.Threads = append(r.batch.Threads, t)
 	}
-	old := *t
-	*t = *facts
-	t.Title = capped(strings.TrimSpace(t.Title))
-	t.Messages, t.Commands = old.Messages, old.Commands
-	t.span(old.Started)
-	t.span(old.Updated)
+	t.learn(facts)
 	return t
+}
+
+func (t *Thread) learn(facts *Thread) {
+	t.ID, t.Title, t.Dir = facts.ID, cmp.Or(capped(strings.TrimSpace(facts.Title)), t.Title), cmp.Or(facts.Dir, t.Dir)
+	t.Branch, t.Model, t.Resume = cmp.Or(facts.Branch, t.Branch), cmp.Or(facts.Model, t.Model), cmp.Or(facts.Resume, t.Resume)
+	t.Parent, t.Subagent = cmp.Or(facts.Parent, t.Parent), t.Subagent || facts.Subagent
+	t.span(facts.Started)
+	t.span(facts.Updated)
 }
 
 func (t *Thread) span(at timeline.Optional) {
@@ -174,6 +185,21 @@ func (c *call) orArguments(arguments []byte) *call {
 		c.Arguments = describe(arguments)
 	}
 	return c
+}
+
+// asShell makes it a command, if the tool is a shell, and otherwise describes its arguments.
+func (c *call) asShell(isShell bool, agent, callID, dir string, arguments []byte) *call {
+	if isShell {
+		c.shell(agent, shellInputOf(arguments).command(callID, dir))
+	}
+	return c.orArguments(arguments)
+}
+
+// scripted adds a command that a call's script ran. Its output is known only if it failed.
+func (r *reading) scripted(facts *Thread, agent string, c *call, nth int, command Command) {
+	command.Key, command.Message, command.Start = RunKey(agent, command.CallID, c.Key+int64(nth)), c.Key, c.Time
+	command.Text, command.Output = capped(command.Text), capped(command.Output)
+	r.addCommand(facts, command)
 }
 
 // shellInput is the arguments of a shell tool, under the names that agents give them.

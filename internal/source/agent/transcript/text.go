@@ -160,3 +160,11 @@ func isOneOf(name, list string) bool {
 	}
 	return false
 }
+
+// unless drops an agent's stand-in for no output.
+func unless(output, standIn string) string {
+	if output == standIn {
+		return ""
+	}
+	return output
+}

@@ -7,34 +7,42 @@
 package transcript
 
 import (
+	"errors"
 	"iter"
 	"path"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"nacre/internal/timeline"
 )
 
 // Format is one agent's way of keeping transcripts.
 type Format struct {
-	// Files are the files that count, as [path.Match] patterns under a root. Some
-	// hold only facts about a thread whose messages are in another, such as a title.
-	Files []string
-	// Database says that they are SQLite files, which also change when only FILE-wal does.
+	// Database says that it has SQLite files, which also change when only FILE-wal does.
 	Database bool
 
-	read func(path string, r *reading) error
+	kinds []kind
 }
+
+// kind is files that count, and how to read them. Some hold only facts about
+// a thread whose messages are in another, such as a title.
+type kind struct {
+	pattern string // for [path.Match], under a root
+	read    reader
+}
+
+type reader func(path string, r *reading) error
 
 // Counts reports whether a file, named from its root, is one to read.
 func (f Format) Counts(relative string) bool {
-	return slices.ContainsFunc(f.Files, func(pattern string) bool { return matches(pattern, relative) })
+	return slices.ContainsFunc(f.kinds, func(k kind) bool { return matches(k.pattern, relative) })
 }
 
 // Enters reports whether a directory, named from its root, can hold files that count.
 func (f Format) Enters(relative string) bool {
-	return relative == "." || slices.ContainsFunc(f.Files, func(pattern string) bool {
-		for dir := path.Dir(pattern); dir != "."; dir = path.Dir(dir) {
+	return relative == "." || slices.ContainsFunc(f.kinds, func(k kind) bool {
+		for dir := path.Dir(k.pattern); dir != "."; dir = path.Dir(dir) {
 			if matches(dir, relative) {
 				return true
 			}
@@ -55,10 +63,18 @@ func matches(pattern, relative string) bool {
 func (f Format) Read(path, cursor string) iter.Seq2[Batch, error] {
 	return func(yield func(Batch, error) bool) {
 		r := &reading{from: cursor, yield: yield}
-		if err := f.read(path, r); err != nil && !r.stopped {
+		if i := slices.IndexFunc(f.kinds, func(k kind) bool { return k.names(path) }); i < 0 {
+			yield(Batch{}, errors.New("it is not named like a transcript"))
+		} else if err := f.kinds[i].read(path, r); err != nil && !r.stopped {
 			yield(Batch{}, err)
 		}
 	}
+}
+
+// names reports whether a whole path ends in the pattern.
+func (k kind) names(file string) bool {
+	parts := strings.Split(filepath.ToSlash(file), "/")
+	return matches(k.pattern, strings.Join(parts[max(0, len(parts)-1-strings.Count(k.pattern, "/")):], "/"))
 }
 
 // Batch is a stretch of one file.

@@ -1,6 +1,7 @@
 package transcript
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 )
@@ -37,6 +38,11 @@ func (l *lineLog) await(w waiter) {
 // take ends the wait of the oldest call with that id. Its call is nil if there is none.
 func (l *lineLog) take(id string) waiter {
 	return l.takeIf(func(w waiter) bool { return w.id == id })
+}
+
+// takeCall is take by the call's own id, which also finds it in the background.
+func (l *lineLog) takeCall(id string) waiter {
+	return l.takeIf(func(w waiter) bool { return cmp.Or(w.call.command.CallID, w.id) == id })
 }
 
 func (l *lineLog) takeIf(wanted func(waiter) bool) waiter {
