@@ -76,7 +76,7 @@ func (v *view) capturedOutput(row int64) (*printed, error) {
 	if !found {
 		return nil, nil
 	}
-	output, err := capture.Read(v.ingester.Dirs, name, v.ingester.Scrubber)
+	output, err := capture.Show(v.ingester.Dirs, name, v.ingester.Scrubber)
 	if errors.Is(err, capture.ErrNone) {
 		return nil, nil
 	}

@@ -36,6 +36,13 @@ func (r *recorder) text() *transcript {
 }
 
 func (r *recorder) obey(m mark, at time.Time) {
+	if t := r.text(); t != nil && len(r.typist.strokes) > 0 {
+		if lines, cursor := t.screen.Rest(); cursor < len(lines) {
+			if n := r.typist.typedAhead(lines[cursor], at); n > 0 {
+				t.screen.Unprint(n)
+			}
+		}
+	}
 	r.typist = typist{guessing: r.typist.guessing, printed: at}
 	switch m.kind() {
 	case "start":

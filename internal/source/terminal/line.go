@@ -12,13 +12,19 @@ import (
 type longLine struct {
 	most       int // bytes at each end
 	start, end []byte
-	lost       int
+	lost       int // bytes between the two
 }
 
-func (l *longLine) empty() bool { return len(l.start) == 0 }
+func (l *longLine) empty() bool { return len(l.start) == 0 && l.lost == 0 }
+
+// whole reports whether all of the line so far is in start.
+func (l *longLine) whole() bool { return len(l.end) == 0 && l.lost == 0 }
+
+// skip notes that n bytes of the line never arrived.
+func (l *longLine) skip(n int) { l.lost, l.end = l.lost+len(l.end)+max(n, 1), l.end[:0] }
 
 func (l *longLine) add(row []byte) {
-	if len(l.start) < l.most {
+	if l.lost == 0 && len(l.start) < l.most {
 		l.start = append(l.start, row...)
 		return
 	}
@@ -42,8 +48,10 @@ func (l *longLine) take(scrubber *scrub.Scrubber) []byte {
 	}
 	margin := l.most / 16
 	start, end := scrubber.Output(string(l.start)).String(), scrubber.Output(string(l.end)).String()
+	missing := l.lost + min(margin, len(start)) + min(margin, len(end))
 	start, end = start[:max(len(start)-margin, 0)], end[min(margin, len(end)):]
-	return fmt.Appendf(nil, "%s [… about %d bytes of this line are missing …] %s", strings.ToValidUTF8(start, ""), l.lost+2*margin, strings.ToValidUTF8(end, ""))
+	line := fmt.Appendf(nil, "%s [… about %d bytes of this line are missing …] %s", strings.ToValidUTF8(start, ""), missing, strings.ToValidUTF8(end, ""))
+	return bytes.TrimPrefix(line, []byte(" "))
 }
 
 func trimmed(line []byte) []byte { return bytes.TrimRight(line, " ") }

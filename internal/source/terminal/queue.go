@@ -21,11 +21,14 @@ type event struct {
 	mark    mark
 	keys    *keys
 	closing *timeline.Optional // the terminal has closed, with this exit status
-	lost    int                // one more than the line ends in output that was dropped
-	unprint int                // one more than the bytes last shown that were a typed line
-	picture bool               // a reader asks for the full-screen program's text
+	lost    loss
+	unprint int  // one more than the bytes last shown that were a typed line
+	picture bool // a reader asks for the full-screen program's text
 	at      time.Time
 }
+
+// A loss is output that was dropped.
+type loss struct{ bytes, lines int }
 
 type size struct{ columns, rows int }
 
@@ -85,10 +88,11 @@ func (q *queue) dropMiddle() {
 	for _, e := range q.events {
 		if seen += len(e.output); e.output != nil && seen > mostQueued/3 && seen < 2*mostQueued/3 {
 			q.bytes -= len(e.output)
-			e = event{lost: 1 + bytes.Count(e.output, []byte("\n"))}
+			e = event{lost: loss{len(e.output), bytes.Count(e.output, []byte("\n"))}}
 		}
-		if last := len(kept) - 1; e.lost > 0 && last >= 0 && kept[last].lost > 0 {
-			kept[last].lost += e.lost - 1
+		if last := len(kept) - 1; e.lost.bytes > 0 && last >= 0 && kept[last].lost.bytes > 0 {
+			kept[last].lost.bytes += e.lost.bytes
+			kept[last].lost.lines += e.lost.lines
 		} else {
 			kept = append(kept, e)
 		}

@@ -202,8 +202,8 @@ func (r *recorder) handle(e event) {
 		r.show(before)
 		r.enter(entered)
 		r.show(after)
-	case e.lost > 0 && r.text() != nil:
-		r.text().lose(e.lost - 1)
+	case e.lost.bytes > 0 && r.text() != nil:
+		r.text().lose(e.lost)
 	case e.unprint > 0 && r.text() != nil:
 		r.text().screen.Unprint(e.unprint - 1)
 		r.enter(true)

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"nacre/internal/config"
 	"nacre/internal/scrub"
@@ -44,8 +45,8 @@ func keep(t *testing.T, output string) capture.Output {
 		q.put(event{output: part})
 	}
 	for e, ok, _ := q.take(); ok; e, ok, _ = q.take() {
-		if text.screen.Write(e.output); e.lost > 0 {
-			text.lose(e.lost - 1)
+		if text.screen.Write(e.output); e.lost.bytes > 0 {
+			text.lose(e.lost)
 		}
 	}
 	text.finish()
@@ -65,6 +66,81 @@ func TestLinesKeepTheirNumbersWhenTheQueueOverflows(t *testing.T) {
 	tail := kept.Tail.Text.String()
 	if !strings.HasPrefix(tail, fmt.Sprint(kept.Tail.First)) || kept.Tail.First+strings.Count(tail, "\n")-1 != strings.Count(output.String(), "\n") || len(tail) < 500_000 {
 		t.Errorf("the tail has %d bytes, and its line %d is %.20q", len(tail), kept.Tail.First, tail)
+	}
+}
+
+func TestLongLinesKeepTheirEndsWhenTheQueueOverflows(t *testing.T) {
+	line := func(name string, size int) string {
+		return name + "-start " + strings.Repeat("word ", size/5) + name + "-end"
+	}
+	for name, test := range map[string]struct {
+		output, start, end string
+		lines              int
+	}{
+		"one line":  {line("a", mostQueued+1<<20), "a-start", "a-end\n", 1},
+		"two lines": {line("a", mostQueued/2) + "\r\n" + line("b", mostQueued/2+1<<20) + "\r\n", "a-start", "b-end\n", 2},
+		"redrawn":   {strings.Repeat("\rdownloading the image, layer by layer", mostQueued/30), "[… about", "missing …]\n", 1},
+	} {
+		kept := keep(t, test.output)
+		text := kept.Head.Text.String() + kept.Tail.Text.String()
+		if !strings.HasPrefix(text, test.start) || !strings.HasSuffix(text, test.end) || strings.Count(text, "\n")+kept.MissingLines != test.lines {
+			t.Errorf("%s: kept %.40q to %q, without %d lines", name, text, text[max(len(text)-40, 0):], kept.MissingLines)
+		}
+	}
+}
+
+func TestALargePasteIsLeftOutThoughItsEchoHasHoles(t *testing.T) {
+	var paste, shown []byte
+	for n := range 3000 {
+		paste = fmt.Appendf(paste, "pasted line number %d of some file\r", n)
+	}
+	k, now := keysOf(paste, modes{lines: true, echo: true}), time.Now()
+	var user typist
+	user.press(k, now)
+	for part := range slices.Chunk(slices.Concat(k.echo[:5003], k.echo[9001:], []byte("3000\r\ndone\r\n")), 4093) {
+		before, after, _ := user.see(part, now.Add(time.Second))
+		shown = slices.Concat(shown, before, after)
+	}
+	if string(shown) != "3000\r\ndone\r\n" {
+		t.Errorf("kept %.200q", shown)
+	}
+}
+
+func TestWhatWasTypedAheadIsToldFromAnUnfinishedLine(t *testing.T) {
+	for _, test := range []struct {
+		reads, line string // reads are parted by |
+		want        int
+	}{
+		{"m|a|k|x|\b \b|e", "make", 4}, {"50%\r|m|a|k|e", "make", 4}, {" echo hidden", " echo hidden", 12},
+		{"abc", "abc", 0}, {".|.|.|.|.", ".....", 0}, {"Waiting| ok", "Waiting ok", 0},
+	} {
+		user, now := typist{guessing: true}, time.Now()
+		for read := range strings.SplitSeq(test.reads, "|") {
+			user.see([]byte(read), now)
+			now = now.Add(2 * keyGap)
+		}
+		if got := user.typedAhead(test.line, now); got != test.want {
+			t.Errorf("%q: %d bytes were typed, want %d", test.reads, got, test.want)
+		}
+	}
+}
+
+func TestARunningOutputIsShownByNewRules(t *testing.T) {
+	dirs := config.Dirs{Data: t.TempDir()}
+	old, _ := scrub.New(scrub.Rules{})
+	added, _ := scrub.New(scrub.Rules{Patterns: []string{"quince"}})
+	writer, err := capture.Create(dirs, 1, 1<<20, "")
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer writer.Close()
+	text := newTranscript(writer, old, 1<<20, size{80, 24})
+	text.screen.Write([]byte("a quince\r\n"))
+	text.publish(Unfinished)
+	for scrubber, want := range map[*scrub.Scrubber]string{old: "a quince\n", added: "a [secret:"} {
+		if shown, err := capture.Show(dirs, 1, scrubber); err != nil || !strings.HasPrefix(shown.Head.Text.String(), want) {
+			t.Errorf("shown %+v, %v, want %q", shown, err, want)
+		}
 	}
 }
 

@@ -70,6 +70,18 @@ func TestTheUsersOwnPipeStays(t *testing.T) {
 	u.wantIn(u.Try("panes", "read", u.pane("status", "dormant", "tmux", "%0")["id"].(string)).Stderr, "no recorder")
 }
 
+func TestAPaneThatLosesItsPipeIsListedOnce(t *testing.T) {
+	u := newUser(t, "bash")
+	tmux := u.startTmux("exec " + u.path)
+	u.waitForScreen(tmux, ".1>")
+	u.pane("status", "dormant", "tmux", "%0")
+	tmux("pipe-pane", "cat >/dev/null")
+	testkit.Eventually(t, "the recorder's end", func() bool { return strings.Contains(u.Try("panes", "read", "%0").Stderr, "no recorder") })
+	if panes := u.JSON("panes", "--json"); len(panes) != 1 || panes[0]["status"] != "dormant" {
+		t.Errorf("panes: %v", panes)
+	}
+}
+
 func TestTmuxPanesWithoutTheHook(t *testing.T) {
 	u := newUser(t, "bash")
 	server := u.script("server", "echo up "+token()+gate("a")+"echo GET /one"+gate("b")+"exit 5") + ` "a b"`
@@ -89,4 +101,5 @@ func TestTmuxPanesWithoutTheHook(t *testing.T) {
 	u.wantIn(u.Finish(bare).Stdout, pane["id"].(string))
 	u.Write("b", "")
 	u.pane("id", pane["id"], "status", "exited", "exit", 5)
+	u.wantIn(u.read(pane), "| GET /one\nFor only", "!Pane is dead")
 }

@@ -52,6 +52,8 @@ func (t *transcript) addRow(row []byte, endsLine bool) {
 		if t.line.add(row); !endsLine {
 			return
 		}
+		// What was left off the start of so long a line has served as the lead-in.
+		t.afterGap = t.afterGap && (len(t.waiting) > 0 || t.line.lost == 0 || len(t.line.end) < leadIn)
 		row = t.line.take(t.scrubber)
 	}
 	t.waiting = append(append(t.waiting, trimmed(row)...), '\n')
@@ -86,17 +88,25 @@ func (t *transcript) drop(about int) {
 	}
 }
 
-// lose notes that output with that many line ends never arrived.
-func (t *transcript) lose(lines int) {
+// lose notes that some output never arrived.
+func (t *transcript) lose(lost loss) {
 	if t.screen.FullScreen() {
 		return
 	}
 	t.screen.Unprint(1 << 30) // the unfinished line may end in half a secret
-	t.line = longLine{most: t.line.most}
 	t.screen.Flush()
+	each := lost.bytes / (lost.lines + 1)
+	if len(t.line.start) > 0 {
+		if t.line.skip(each); lost.lines == 0 {
+			return
+		}
+		t.addRow(nil, true)
+		lost.lines--
+	}
 	t.writeHead()
 	t.advance(len(t.waiting))
-	t.first, t.afterGap = t.first+lines, true
+	t.first, t.afterGap = t.first+lost.lines, true
+	t.line.skip(each) // the next line has lost its start
 }
 
 func (t *transcript) writeHead() {
@@ -172,7 +182,7 @@ func (t *transcript) publish(unfinished func(line string) string) (recent captur
 
 func (t *transcript) onScreen(unfinished func(string) string) string {
 	lines, cursor := t.screen.Rest()
-	if len(lines) == 0 || len(t.line.start) > flood {
+	if len(lines) == 0 || len(t.line.start) > flood || !t.line.whole() {
 		return ""
 	}
 	lines[0] = string(t.line.start) + lines[0]
@@ -193,6 +203,8 @@ func (t *transcript) finish() capture.Lines[scrub.Text] {
 	if t.screen.Flush(); !t.line.empty() {
 		t.addRow(nil, true)
 	}
+	// A lone line after a gap has lost its start already, and is all that can tell of the gap.
+	t.afterGap = t.afterGap && t.lineEnd(1) < len(t.waiting)
 	t.writeHead()
 	t.writeAll()
 	t.update(capture.Progress[scrub.Text]{Finished: t.err == nil})
@@ -200,7 +212,7 @@ func (t *transcript) finish() capture.Lines[scrub.Text] {
 }
 
 func (t *transcript) update(progress capture.Progress[scrub.Text]) {
-	progress.FullScreen = t.screen.WasFullScreen
+	progress.FullScreen, progress.Rules = t.screen.WasFullScreen, t.scrubber.Version()
 	t.err = errors.Join(t.err, t.writer.Update(progress))
 }
 

@@ -49,17 +49,33 @@ type typist struct {
 	echo     []byte
 	typed    time.Time
 	printed  time.Time
+	// pasting is set while more is to be echoed than the terminal is sure to show in one piece.
+	pasting bool
+	// While guessing, strokes is the text that may have been typed since the program
+	// last printed, and letters counts those of its letters that came alone.
+	strokes []byte
+	letters int
 }
 
 func (t *typist) press(k *keys, at time.Time) {
-	if at.Sub(t.typed) > echoDelay || len(t.echo) > blockSize {
-		t.echo = nil
-	}
+	t.expire(at)
 	t.editing, t.echo, t.typed = k.editing, append(t.echo, k.echo...), at
+	t.echo = t.echo[max(len(t.echo)-mostEcho, 0):]
+	t.pasting = t.pasting || len(t.echo) > largePaste
+}
+
+// expire gives up on an echo that is overdue. That of a paste waits for the program to read it.
+func (t *typist) expire(at time.Time) {
+	if late := at.Sub(t.typed); late > pasteDelay || late > echoDelay && (!t.pasting || len(t.echo) == 0) {
+		t.echo, t.pasting = nil, false
+	}
 }
 
 const (
-	echoDelay = 250 * time.Millisecond
+	echoDelay  = 250 * time.Millisecond
+	pasteDelay = 3 * time.Second
+	largePaste = 1 << 10
+	mostEcho   = 4 * blockSize
 	// keyGap is the least silence before text that may be a key's echo.
 	keyGap = 40 * time.Millisecond
 )
@@ -67,13 +83,14 @@ const (
 // see parts output around the echo of typing, and tells whether that ended a line.
 func (t *typist) see(output []byte, at time.Time) (before, after []byte, entered bool) {
 	if t.guessing {
-		plain := !bytes.ContainsAny(output, "\r\n\x1b")
-		t.editing = plain && (t.editing || at.Sub(t.printed) > keyGap)
+		t.guess(output, at)
 	}
 	t.printed = at
-	if len(t.echo) == 0 || at.Sub(t.typed) > echoDelay {
-		t.echo = nil
+	if t.expire(at); len(t.echo) == 0 {
 		return output, nil, false
+	} else if t.pasting {
+		before, entered = t.withoutPaste(output, at)
+		return before, nil, entered
 	}
 	// A few letters could be the program's own, unless they come alone.
 	echo := t.echo
@@ -89,12 +106,51 @@ func (t *typist) see(output []byte, at time.Time) (before, after []byte, entered
 	return before, after, found && bytes.Contains(echo, []byte("\n"))
 }
 
+// withoutPaste takes the echo of a large paste out of output. A terminal that falls
+// behind drops parts of it, so a line may also join the start of one to the end of another.
+func (t *typist) withoutPaste(output []byte, at time.Time) (rest []byte, entered bool) {
+	const telling = 12 // bytes that are unlikely to match by chance
+	for line := range bytes.Lines(output) {
+		start, end := line[:min(len(line), telling)], line[max(len(line)-telling, 0):]
+		if _, after, found := bytes.Cut(t.echo, line); found {
+			t.echo = after
+		} else if !bytes.HasPrefix(t.echo, start) && !bytes.Contains(t.echo, end) {
+			rest = append(rest, line...)
+			continue
+		}
+		t.typed, entered = at, entered || len(rest) == 0 && line[len(line)-1] == '\n'
+	}
+	return rest, entered && len(rest) == 0
+}
+
+func (t *typist) guess(output []byte, at time.Time) {
+	plain := !bytes.ContainsAny(output, "\r\n\x1b")
+	if t.editing = plain && (t.editing || at.Sub(t.printed) > keyGap); !t.editing || len(t.strokes) > blockSize {
+		t.strokes, t.letters = nil, 0
+		return
+	}
+	if t.strokes = append(t.strokes, output...); len(output) <= 2 && bytes.ContainsAny(output, lower+upper) {
+		t.letters++
+	}
+}
+
+// typedAhead gives how many bytes at the end of a command's unfinished last line were the
+// start of the next command, where keys cannot be seen: they came letter by letter, or are a hidden line.
+func (t *typist) typedAhead(line string, now time.Time) int {
+	const fewestLetters = 4
+	hidden := strings.HasPrefix(line, " ") && line == string(t.strokes) && now.Sub(t.printed) > keyGap
+	if !hidden && t.letters < fewestLetters {
+		return 0
+	}
+	return len(t.strokes) - 4*bytes.Count(t.strokes, []byte("\b \b"))
+}
+
 // mayBeTyping reports whether an unfinished line may hold what the user is typing.
 func (t *typist) mayBeTyping(line string, m modes) bool {
 	if !t.guessing {
 		return t.editing
 	}
-	return (t.editing || !m.lines) && !isProgramsOwn(line)
+	return t.letters > 0 || (t.editing || !m.lines) && !isProgramsOwn(line)
 }
 
 // isProgramsOwn is true of an unfinished line that ends as a question or a progress bar does.

@@ -1,6 +1,7 @@
 package bulk
 
 import (
+	"fmt"
 	"iter"
 	"math"
 
@@ -42,7 +43,7 @@ type Facts struct {
 }
 
 // FactsOf describes a capture.
-func FactsOf(captured capture.Output) Facts {
+func FactsOf[T fmt.Stringer](captured capture.OutputOf[T]) Facts {
 	head := fulltext.CountLines(captured.Head.Text.String())
 	return Facts{
 		Lines: head + fulltext.CountLines(captured.Tail.Text.String()), Gap: Gap{head, captured.MissingLines},

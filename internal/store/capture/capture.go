@@ -39,7 +39,7 @@ type Reason string
 // The reasons.
 const (
 	PrintsSecret   Reason = "its job is to print a secret"
-	OpensShell     Reason = "it opens a shell without nacre's hook, whose hidden commands cannot be told apart"
+	OpensShell     Reason = "it opens a shell, whose hidden commands cannot be told apart without nacre's hook"
 	ResumesPrivate Reason = "it may resume a job whose output is not kept"
 	QuotesRecord   Reason = "it prints nacre's own record"
 )

@@ -2,6 +2,7 @@ package capture
 
 import (
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -17,11 +18,19 @@ import (
 // ErrNone means that a run has no capture here: it never had one, or it was removed.
 var ErrNone = errors.New("not captured")
 
-// Output is what a run has printed so far. A run that printed nothing has no
+// Output is an output that may be stored.
+type Output = OutputOf[scrub.Text]
+
+// Shown is scrubbed text that is only for showing.
+type Shown string
+
+func (s Shown) String() string { return string(s) }
+
+// OutputOf is what a run has printed so far. A run that printed nothing has no
 // text and no reason for withholding it.
-type Output struct {
+type OutputOf[T fmt.Stringer] struct {
 	// Head starts at line 1. Tail is empty unless lines are missing between the two.
-	Head, Tail   Lines[scrub.Text]
+	Head, Tail   Lines[T]
 	MissingLines int
 
 	Running     bool
@@ -32,28 +41,42 @@ type Output struct {
 
 // Read gives a run's output, scrubbed again by the rules in force.
 func Read(dirs config.Dirs, run timeline.ID, scrubber *scrub.Scrubber) (Output, error) {
+	return read(dirs, run, func(text string, _ int64) scrub.Text { return scrubber.Output(text) })
+}
+
+// Show is a quicker [Read], which scrubs again only if the rules have changed.
+func Show(dirs config.Dirs, run timeline.ID, scrubber *scrub.Scrubber) (OutputOf[Shown], error) {
+	return read(dirs, run, func(text string, rules int64) Shown {
+		if rules != scrubber.Version() {
+			text = scrubber.Output(text).String()
+		}
+		return Shown(text)
+	})
+}
+
+func read[T fmt.Stringer](dirs config.Dirs, run timeline.ID, convert func(text string, rules int64) T) (out OutputOf[T], err error) {
 	dir := runDir(dirs, run)
 	alive := claimed(dir)
 	// The state comes first: its screen may repeat lines of the pieces, but never skips any.
 	s := state{Limit: 1 << 30}
 	if err := load(filepath.Join(dir, stateName), &s); errors.Is(err, fs.ErrNotExist) {
-		return Output{}, ErrNone
+		return out, ErrNone
 	} else if _, unreadable := errors.AsType[*fs.PathError](err); unreadable {
-		return Output{}, err
+		return out, err
 	} // a state that a power cut damaged leaves the pieces readable
-	out := Output{Running: alive && !s.Finished, Interrupted: !alive && !s.Finished, Withheld: s.Withheld, FullScreen: s.FullScreen}
+	out = OutputOf[T]{Running: alive && !s.Finished, Interrupted: !alive && !s.Finished, Withheld: s.Withheld, FullScreen: s.FullScreen}
 	out.Head.First = 1
 	if s.Withheld != "" {
 		return out, nil
 	}
 	parts, err := readPieces(dir)
 	if err != nil {
-		return Output{}, err
+		return out, err
 	}
 	head, tail := headAndTail(append(parts, s.Screen), s.Limit)
-	out.Head.Text = scrubber.Output(head.Text)
+	out.Head.Text = convert(head.Text, s.Rules)
 	if tail.First > 0 {
-		out.Tail = Lines[scrub.Text]{tail.First, scrubber.Output(tail.Text)}
+		out.Tail = Lines[T]{tail.First, convert(tail.Text, s.Rules)}
 		out.MissingLines = tail.First - after(head)
 	}
 	return out, nil
@@ -80,7 +103,7 @@ func readPieces(dir string) ([]Lines[string], error) {
 
 // headAndTail joins the parts that follow on from line 1, and those that lead up to the end.
 func headAndTail(parts []Lines[string], limit int) (head, tail Lines[string]) {
-	var text strings.Builder
+	var joined []string
 	first, next := 1, 1
 	for _, part := range parts {
 		for ; part.First < next && part.Text != ""; part.First++ {
@@ -91,15 +114,13 @@ func headAndTail(parts []Lines[string], limit int) (head, tail Lines[string]) {
 		}
 		if part.First > next {
 			if first == 1 {
-				head.Text = text.String()
+				head.Text = strings.Join(joined, "")
 			}
-			text.Reset()
-			first = part.First
+			joined, first = nil, part.First
 		}
-		text.WriteString(part.Text)
-		next = after(part)
+		joined, next = append(joined, part.Text), after(part)
 	}
-	head.First, tail = 1, Lines[string]{first, text.String()}
+	head.First, tail = 1, Lines[string]{first, strings.Join(joined, "")}
 	if first == 1 {
 		if len(tail.Text) <= limit {
 			return tail, Lines[string]{}

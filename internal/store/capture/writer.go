@@ -25,6 +25,7 @@ type Progress[T any] struct {
 	Finished   bool     `json:",omitzero"`
 	Withheld   Reason   `json:",omitzero"`
 	FullScreen bool     `json:",omitzero"` // a full-screen program ran, whose text is left out
+	Rules      int64    `json:",omitzero"` // the version of those that scrubbed all of its lines
 }
 
 type state struct {
@@ -127,7 +128,7 @@ func pieceFile(dir string, first int) string { return filepath.Join(dir, strconv
 // Update replaces what readers are told of the run's progress.
 func (w *Writer) Update(p Progress[scrub.Text]) error {
 	screen := Lines[string]{p.Screen.First, p.Screen.Text.String()}
-	return replace(filepath.Join(w.dir, stateName), state{Progress[string]{screen, p.Finished, p.Withheld, p.FullScreen}, w.limit})
+	return replace(filepath.Join(w.dir, stateName), state{Progress[string]{screen, p.Finished, p.Withheld, p.FullScreen, p.Rules}, w.limit})
 }
 
 // Purged reports whether the capture has been taken away.

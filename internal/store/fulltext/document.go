@@ -38,20 +38,27 @@ func Prepare(parts ...scrub.Text) Document {
 		joined.WriteString(part.String())
 	}
 	text := joined.String()
-	document := Document{Bytes: len(text)}
-	words, word := make([]byte, 0, len(text)+1), 0
-	for text != "" {
+	chunks, words := cut(text)
+	document := Document{Lines: CountLines(text), Bytes: len(text), chunks: chunks, words: string(words)}
+	for i := range chunks {
+		chunks[i].text = string(packer().EncodeAll([]byte(chunks[i].text), nil))
+		document.Packed += len(chunks[i].text)
+	}
+	return document
+}
+
+// cut gives a text's chunks, and its words as appendWords writes them.
+func cut(text string) (chunks []chunk, words []byte) {
+	words = make([]byte, 0, len(text)+2)
+	for line, word := 1, 0; text != ""; {
 		end := len(text)
 		if newline := strings.IndexByte(text[min(chunkSize, end):], '\n'); newline >= 0 {
 			end = chunkSize + newline + 1
 		}
-		packed := packer().EncodeAll([]byte(text[:end]), nil)
-		document.chunks = append(document.chunks, chunk{document.Lines + 1, word, string(packed)})
-		document.Packed += len(packed)
+		chunks = append(chunks, chunk{line, word, text[:end]})
 		var count int
 		words, count = appendWords(words, text[:end])
-		word, document.Lines, text = word+count, document.Lines+CountLines(text[:end]), text[end:]
+		line, word, text = line+CountLines(text[:end]), word+count, text[end:]
 	}
-	document.words = string(words)
-	return document
+	return chunks, words
 }

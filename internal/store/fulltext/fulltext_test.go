@@ -87,6 +87,20 @@ func TestTheIndexAgreesWithAScan(t *testing.T) {
 	}
 }
 
+func TestTheQuickWayGivesTheSameWords(t *testing.T) {
+	random := rand.New(rand.NewPCG(2, 2))
+	for range 5000 {
+		var text string
+		for range random.IntN(30) {
+			text += []string{string(rune(random.IntN(128))), "Ab9", " ", "É", "文", "✓", "\xff"}[random.IntN(3+random.IntN(5))]
+		}
+		want := string(appendAnyWords([]byte(" x"), text))
+		if got, count := appendWords([]byte(" x"), text); string(got) != want || count != strings.Count(want, " ")-1 {
+			t.Fatalf("%q gives %d words, %q, and not %q", text, count, got, want)
+		}
+	}
+}
+
 func TestAPhraseIsFoundAcrossChunks(t *testing.T) {
 	table := newTable(t)
 	terms, _ := ParseTerms([]string{"Connection refused"})

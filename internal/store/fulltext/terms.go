@@ -50,8 +50,7 @@ type places [][]int
 // MostCounted is where counting a term's matches in one document stops.
 const MostCounted = 1000
 
-func (t Terms) placesIn(text string) places {
-	words, _ := appendWords(make([]byte, 0, len(text)+2), text)
+func (t Terms) placesIn(words []byte) places {
 	words = append(words, ' ')
 	found := make(places, len(t.phrases))
 	for i, phrase := range t.phrases {

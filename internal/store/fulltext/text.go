@@ -81,8 +81,15 @@ func (p Plain) Lines(first, last int) string {
 
 // Find implements [Text].
 func (p Plain) Find(terms Terms, most int) Found {
-	found := terms.placesIn(string(p))
+	chunks, text := cut(string(p))
+	found := terms.placesIn(text)
 	all := found.complete()
 	words, matches := found.pick(most)
-	return Found{chunk{line: 1, text: string(p)}.spots(words), matches, all}
+	var spots []Spot
+	for i, c := range chunks {
+		if len(spots) < len(words) && (i+1 == len(chunks) || words[len(spots)] < chunks[i+1].word) {
+			spots = append(spots, c.spots(words[len(spots):])...)
+		}
+	}
+	return Found{spots, matches, all}
 }

@@ -8,6 +8,9 @@
 package fulltext
 
 import (
+	"bytes"
+	"encoding/binary"
+	"slices"
 	"unicode"
 	"unicode/utf8"
 )
@@ -62,6 +65,50 @@ func nextWord(text string, i int) (start, end int) {
 
 // appendWords adds each word of text in lower case, with a space before it, and counts them.
 func appendWords(out []byte, text string) (_ []byte, count int) {
+	before := len(out)
+	for text != "" {
+		// Words of other scripts go the slow way, with the ASCII that may be part of them.
+		plain := asciiPrefix(text)
+		end := plain
+		for end < len(text) && (text[end] >= utf8.RuneSelf || isAlphanumeric(text[end])) {
+			end++
+		}
+		for plain < len(text) && plain > 0 && isAlphanumeric(text[plain-1]) {
+			plain--
+		}
+		out, text = appendAnyWords(appendASCIIWords(out, text[:plain]), text[plain:end]), text[end:]
+	}
+	return out, bytes.Count(out[before:], []byte{' '})
+}
+
+func asciiPrefix(text string) (n int) {
+	for n+8 <= len(text) && binary.LittleEndian.Uint64([]byte(text[n:n+8]))&0x8080808080808080 == 0 {
+		n += 8
+	}
+	for n < len(text) && text[n] < utf8.RuneSelf {
+		n++
+	}
+	return n
+}
+
+// asciiWords has each letter and digit in lower case, and a space for the rest.
+const asciiWords = "                                                0123456789      " +
+	" abcdefghijklmnopqrstuvwxyz      abcdefghijklmnopqrstuvwxyz     "
+
+// appendASCIIWords has no branch for each byte, since the ends of words cannot be predicted.
+func appendASCIIWords(out []byte, text string) []byte {
+	n, inWord := len(out)+1, 0
+	out = append(slices.Grow(out, len(text)+1), ' ')[:n+len(text)]
+	for i := range len(text) {
+		char := asciiWords[text[i]&0x7f]
+		out[n] = char
+		isPart := (int(char) + 0x5f) >> 7 // 0 for a space, and else 1
+		n, inWord = n+(isPart|inWord), isPart
+	}
+	return out[:n-1+inWord]
+}
+
+func appendAnyWords(out []byte, text string) []byte {
 	for start, end := nextWord(text, 0); start < end; start, end = nextWord(text, end) {
 		out = append(out, ' ')
 		for _, char := range text[start:end] {
@@ -71,7 +118,6 @@ func appendWords(out []byte, text string) (_ []byte, count int) {
 				out = utf8.AppendRune(out, unicode.ToLower(unicode.ToUpper(char)))
 			}
 		}
-		count++
 	}
-	return out, count
+	return out
 }

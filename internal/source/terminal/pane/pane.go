@@ -171,6 +171,14 @@ func (f *Finder) addTmux(panes []Pane, server tmux.Server, found tmux.Pane, all 
 	if listed {
 		return panes
 	}
+	// A recorder that lost its pipe has ended, though its shell has not.
+	others := slices.DeleteFunc(panes, func(p Pane) bool {
+		return slices.ContainsFunc(family, func(member process.Process) bool {
+			return member.Pid == p.filed.Pid && member.Born == p.filed.Born && !p.filed.OneRun
+		})
+	})
+	displaced := len(others) < len(panes)
+	panes = others
 
 	p := Pane{
 		ID: terminal.PaneID(server.Socket+found.ID, process.Process{Pid: found.Pid}), Kind: Command, Status: Running,
@@ -195,6 +203,9 @@ func (f *Finder) addTmux(panes []Pane, server tmux.Server, found tmux.Pane, all 
 		return append(panes, p)
 	case found.Startup == "" || withheld == capture.OpensShell || slices.ContainsFunc(family, isShell):
 		p.Kind, p.NoText = Terminal, "it is a shell without nacre's hook, whose hidden commands cannot be told apart"
+		if displaced {
+			p.NoText = "no recorder is attached: tmux's pipe-pane has closed its pipe, or given it to the user"
+		}
 		if len(family) > 0 && isShell(family[0]) && !hasJob(family[0]) {
 			p.Status = Dormant
 		}

@@ -115,6 +115,9 @@ func (f *Finder) fromTmux(p Pane) ([]Section, error) {
 	if err != nil {
 		return nil, fmt.Errorf("tmux no longer shows pane %s: %w", p.ID, err)
 	}
+	if notice := strings.LastIndex(raw, "Pane is dead ("); p.Status == Exited && notice >= 0 {
+		raw = raw[:notice] // tmux's own words, at the bottom of the screen
+	}
 	lines := split(strings.TrimRight(raw, " \n"))
 	for i := range lines {
 		lines[i] = strings.TrimRight(lines[i], " ")

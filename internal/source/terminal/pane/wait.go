@@ -80,7 +80,7 @@ func (w *waiter) lookInFiles(p Pane) (busy bool, line string, found bool) {
 	sections := []Section{w.section(entry)}
 	// The pane holds only the last lines, and the capture the rest.
 	if entry.Lines.First > max(w.searched, 1) {
-		if output, err := capture.Read(w.dirs, run, w.rules.Scrubber); err == nil {
+		if output, err := capture.Show(w.dirs, run, w.rules.Scrubber); err == nil {
 			for _, part := range []capture.Lines[string]{{First: output.Tail.First, Text: output.Tail.Text.String()}, {First: 1, Text: output.Head.Text.String()}} {
 				sections = slices.Insert(sections, 0, Section{First: part.First, Lines: split(part.Text), number: entry.Number})
 			}
