@@ -7,6 +7,7 @@ import (
 	"log"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strconv"
 	"strings"
 	"time"
@@ -102,9 +103,9 @@ func (b *bench) measureThreadsIn(t *table, folder string) {
 			return took, err
 		}
 	}
-	turns := 3
+	turns, rounds := 3, queryRounds
 	if size, _ := (&home{contender: &contender{data: []string{"."}}, dir: folder}).megabytesOnDisk(); size > 100 { // one turn takes a minute
-		turns = 1
+		turns, rounds = 1, 3
 	}
 	first := takeTurns(turns, reads)
 	t.addSummary("first read, s", first, func(ms []float64) float64 { return median(ms) / 1000 })
@@ -132,7 +133,7 @@ func (b *bench) measureThreadsIn(t *table, folder string) {
 		label  string
 		trials map[string]trial
 	}{{"search from a new process, ms", searches}, {"MCP call, ms", calls}} {
-		results := takeTurns(queryRounds*len(threadQueries), measure.trials)
+		results := takeTurns(rounds*len(threadQueries), measure.trials)
 		t.addSummary(measure.label, results, meanCase(len(threadQueries)))
 		t.addSummary("the slowest query, ms", results, worstCase(len(threadQueries)))
 	}
@@ -160,7 +161,7 @@ func (b *bench) measureFollowing() *table {
 	on.tool = "search_history"
 	off := *on.home
 	off.environ = append([]string{"NACRE_THREADS_ENABLED=false"}, off.environ...)
-	calls, searches := map[string]trial{}, map[string]trial{}
+	calls, searches, servers := map[string]trial{}, map[string]trial{}, map[string]*server{}
 	for name, h := range map[string]*home{"on": on.home, "off": &off} {
 		searches[name] = func(int) (time.Duration, error) {
 			start := time.Now()
@@ -170,7 +171,7 @@ func (b *bench) measureFollowing() *table {
 		s, err := h.startServer()
 		if calls[name] = failing(err); err == nil {
 			defer s.session.Close()
-			calls[name] = func(int) (time.Duration, error) { return s.timeCall(unmatched) }
+			calls[name], servers[name] = func(int) (time.Duration, error) { return s.timeCall(unmatched) }, s
 		}
 	}
 	added := func(results map[string]samples) cell {
@@ -179,5 +180,29 @@ func (b *bench) measureFollowing() *table {
 	}
 	t.addRow("added to an MCP call, ms").cells[ours] = added(takeTurns(turns, calls))
 	t.addRow("added to a search from a new process, ms").cells[ours] = added(takeTurns(turns/10, searches))
+	if s := servers["on"]; s != nil && runtime.GOOS == "linux" {
+		t.addRow("an idle server's CPU in 2 s, while an agent writes, ms").cells[ours] = s.idleCPU()
+	}
 	return t
+}
+
+func (s *server) idleCPU() (used cell) {
+	milliseconds := func() (total float64) {
+		threads, _ := filepath.Glob(filepath.Join(filepath.Dir(s.status), "task/*/schedstat")) // the pattern is well formed
+		for _, path := range threads {
+			var nanoseconds float64
+			data, _ := os.ReadFile(path) // an empty one does not scan
+			_, err := fmt.Sscan(string(data), &nanoseconds)
+			total, used.err = total+nanoseconds/1e6, cmp.Or(used.err, err)
+		}
+		return total
+	}
+	time.Sleep(time.Second) // Go is still returning memory
+	before := milliseconds()
+	for range 20 {
+		used.err = cmp.Or(used.err, s.add(transcriptsFolder+"/busy/thread.jsonl", []byte("{}\n")))
+		time.Sleep(100 * time.Millisecond)
+	}
+	used.value = milliseconds() - before
+	return used
 }

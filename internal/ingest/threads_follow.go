@@ -155,33 +155,38 @@ func (f *follower) sweep() (files []transcriptFile) {
 	return files
 }
 
+func (root *transcriptRoot) relative(path string) string {
+	return cmp.Or(strings.TrimLeft(path[len(root.Dir):], `/\`), ".")
+}
+
 // find gives the files that count at or below a path.
 func (f *follower) find(root *transcriptRoot, path string) []transcriptFile {
-	relative := cmp.Or(strings.TrimLeft(path[len(root.Dir):], `/\`), ".")
+	relative := root.relative(path)
 	if root.format.Counts(relative) {
-		return root.stat(nil, path)
+		return root.add(nil, path, nil)
 	} else if !root.format.Enters(relative) || !isDir(path) {
 		return nil
 	}
 	var mutex sync.Mutex
 	var files []transcriptFile
 	var walkers sync.WaitGroup
-	var walk func(dir, relative string)
+	var walk func(dir string)
 	spare := make(chan struct{}, 3)
-	walk = func(dir, relative string) {
+	walk = func(dir string) {
 		f.notifier.watch(dir) // first, so that no change falls between looking and watching
 		var found []transcriptFile
 		for _, entry := range entriesOf(dir) {
-			below, path := filepath.Join(relative, entry.Name()), dir+string(filepath.Separator)+entry.Name()
+			path := dir + string(filepath.Separator) + entry.Name()
+			below := root.relative(path)
 			switch {
 			case !entry.IsDir() && root.format.Counts(below):
-				found = root.stat(found, path)
-			case entry.Type()&(fs.ModeDir|fs.ModeSymlink) != 0 && root.format.Enters(below):
+				found = root.add(found, path, entry)
+			case entry.Mode()&(fs.ModeDir|fs.ModeSymlink) != 0 && root.format.Enters(below):
 				select {
 				case spare <- struct{}{}:
-					walkers.Go(func() { walk(path, below); <-spare })
+					walkers.Go(func() { walk(path); <-spare })
 				default:
-					walk(path, below)
+					walk(path)
 				}
 			}
 		}
@@ -189,27 +194,30 @@ func (f *follower) find(root *transcriptRoot, path string) []transcriptFile {
 		defer mutex.Unlock()
 		files = append(files, found...)
 	}
-	walk(path, relative)
+	walk(path)
 	walkers.Wait()
 	return files
 }
 
 // entriesOf does not sort them, and gives none for a directory that cannot be read.
-func entriesOf(dir string) []fs.DirEntry {
+// It asks about each by its name alone, which is faster than by its path.
+func entriesOf(dir string) []fs.FileInfo {
 	opened, err := os.Open(dir + string(filepath.Separator) + ".") // which a pipe of that name refuses
 	if err != nil {
 		return nil
 	}
 	defer opened.Close()
-	entries, _ := opened.ReadDir(-1)
+	entries, _ := opened.Readdir(-1)
 	return entries
 }
 
-// stat adds a file to a list, if it is a regular one.
-func (root *transcriptRoot) stat(files []transcriptFile, path string) []transcriptFile {
-	info, err := os.Stat(path)
-	if err != nil || !info.Mode().IsRegular() {
-		return files
+// add puts a file in a list, if it is a regular one or a link to one. Its info may be nil.
+func (root *transcriptRoot) add(files []transcriptFile, path string, info fs.FileInfo) []transcriptFile {
+	if info == nil || !info.Mode().IsRegular() {
+		var err error
+		if info, err = os.Stat(path); err != nil || !info.Mode().IsRegular() {
+			return files
+		}
 	}
 	file := transcriptFile{transcriptRoot: root, path: path, key: hashOf(root.Agent + path), size: info.Size(), modified: info.ModTime().UnixNano()}
 	if file.stamp = (file.modified*1_000_003+file.size)*1_000_003 + int64(info.Mode()); root.format.Database {

@@ -21,10 +21,12 @@ import (
 // all one source, since a fork's copy of a command has the same key.
 const ThreadsSource = "threads"
 
-// The text in a load: little at first, so that a waiting server soon has the newest threads.
+// The text in a load: little at first, so that a waiting server soon has the newest threads,
+// and more as a long read goes on, since the index then has fewer pieces to merge.
 const (
-	firstLoad = 256 << 10
-	fullLoad  = 2 << 20
+	firstLoad   = 256 << 10
+	fullLoad    = 2 << 20
+	largestLoad = 8 << 20
 )
 
 // load is what one transaction stores. Runs go in first, and a file's cursor last, with
@@ -111,7 +113,7 @@ func (in *Ingester) scrubTranscripts(todo []backlog, send func(*load) bool) (unf
 				if next.files = append(next.files, read); !send(next) {
 					return nil
 				}
-				next, room, total = &load{finished: i}, min(2*room, fullLoad), total+next.bytes
+				next, room, total = &load{finished: i}, min(2*room, max(fullLoad, total/4), largestLoad), total+next.bytes
 			}
 		}
 		switch {

@@ -231,7 +231,8 @@ func (s *passageSearch) passage(found lead) (passage Passage, shown bool) {
 		if output == nil {
 			return passage, false
 		}
-		if text = output.text; s.page.AnyTerm {
+		const fasterToRead = 500 // lines, than to ask the index again
+		if text = output.text; s.page.AnyTerm || output.Lines <= fasterToRead {
 			text = fulltext.Plain(fulltext.Whole(text))
 		}
 	}
