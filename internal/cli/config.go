@@ -90,9 +90,9 @@ func settingLine(key config.Key, alone, asJSON bool) string {
 	return document.TOMLValue(value)
 }
 
-// withoutKeys masks an API key that was written into a command, a URL or a header.
+// withoutKeys masks an API key or password that was written into a command, a URL or a header.
 func withoutKeys(key config.Key) any {
-	if !strings.HasPrefix(key.Name, "llm.") {
+	if !strings.HasPrefix(key.Name, "llm.") && !strings.HasPrefix(key.Name, "gateway.") {
 		return key.Value()
 	}
 	scrubber, _ := scrub.New(scrub.Rules{}) // only a user's pattern can fail

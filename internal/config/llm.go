@@ -150,6 +150,10 @@ func checkForm(form, value string) error {
 		if address.User != nil {
 			return errors.New("cannot hold a user name or password; use llm.api_key_env or llm.api_key_command")
 		}
+	case "postgres":
+		if value != "" && !strings.HasPrefix(value, "postgres://") && !strings.HasPrefix(value, "postgresql://") {
+			return errors.New("must be a URL such as postgres://nacre@localhost/nacre")
+		}
 	case "variable":
 		if strings.Trim(value, "ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_") != "" {
 			return errors.New("takes the name of a variable, in capitals and with no $, and not its value")

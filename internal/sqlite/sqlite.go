@@ -29,8 +29,15 @@ type DB struct {
 }
 
 // Open opens an existing file for writing. Its log gets the same mode as it has.
-func Open(path string) (*DB, error) {
-	return open(path, "modeof="+strings.ReplaceAll(url.QueryEscape(path), "+", "%20"), sqlite3.OPEN_READWRITE)
+func Open(path string) (*DB, error) { return open(URI(path), sqlite3.OPEN_READWRITE) }
+
+// URI is the name by which [Open] opens a file. It ends in a query.
+func URI(path string) string {
+	return uri(path, "modeof="+strings.ReplaceAll(url.QueryEscape(path), "+", "%20"))
+}
+
+func uri(path, query string) string {
+	return (&url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"), RawQuery: query}).String()
 }
 
 // OpenReadOnly opens a database without leaving a trace beside it.
@@ -38,15 +45,14 @@ func OpenReadOnly(path string) (*DB, error) {
 	// Even a reader creates -wal and -shm files. With no log there is nothing they could add.
 	for _, suffix := range []string{"-wal", "-journal"} {
 		if info, err := os.Stat(path + suffix); err == nil && info.Size() > 0 {
-			return open(path, "", sqlite3.OPEN_READONLY)
+			return open(uri(path, ""), sqlite3.OPEN_READONLY)
 		}
 	}
-	return open(path, "immutable=1", sqlite3.OPEN_READONLY)
+	return open(uri(path, "immutable=1"), sqlite3.OPEN_READONLY)
 }
 
-func open(path, query string, flags sqlite3.OpenFlag) (*DB, error) {
-	uri := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"), RawQuery: query}
-	conn, err := sqlite3.OpenFlags(uri.String(), flags|sqlite3.OPEN_URI)
+func open(uri string, flags sqlite3.OpenFlag) (*DB, error) {
+	conn, err := sqlite3.OpenFlags(uri, flags|sqlite3.OPEN_URI)
 	if err != nil {
 		return nil, err
 	}
