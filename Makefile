@@ -19,7 +19,7 @@ test:
 lint:
 	golangci-lint run
 	go vet -tags integration ./...
-	git ls-files '*.bash' .ci/run '.ci/install-*' | xargs shellcheck
+	git ls-files '*.bash' .ci/run .ci/with-postgres '.ci/install-*' | xargs shellcheck
 	for system in linux darwin windows; do GOOS=$$system go vet ./... && GOOS=$$system go build ./... || exit; done
 
 bench:

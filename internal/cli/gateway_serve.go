@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"net"
+	"net/http"
 	"os"
 	"os/signal"
 	"strconv"
@@ -17,6 +18,7 @@ import (
 
 	"nacre/internal/config"
 	"nacre/internal/gateway"
+	"nacre/internal/gateway/team"
 	"nacre/internal/llm"
 	"nacre/internal/scrub"
 )
@@ -36,7 +38,7 @@ func (a *app) gatewayServeCommand() *cobra.Command {
 		Short: "Run the gateway",
 		Long: "Run the gateway, on the models under [llm] in the settings.\n\n" +
 			"Atuin AI Proxy's variables work too: BACKEND, MODEL, OPENAI_BASE_URL, OPENAI_API_KEY and the rest.\n" +
-			"Clients must send " + tokenVariable + " if it is set. Without a token, only this machine is served.",
+			"Clients must send " + tokenVariable + " if it is set, or one of the keys. With neither, only this machine is served.",
 		Example: "  MODEL=qwen3 nacre gateway serve    # Ollama\n" +
 			"  BACKEND=openai MODEL=gpt-5 OPENAI_API_KEY=... nacre gateway serve",
 		Args: cobra.NoArgs,
@@ -73,6 +75,13 @@ func (a *app) serveGateway(ctx context.Context, o serveOptions) error {
 		return err
 	}
 	defer server.Models.Close()
+	state, err := team.OpenState(a.dirs.GatewayFile(), cfg.Gateway.DatabaseURL)
+	if err != nil {
+		return err
+	}
+	defer state.Close()
+	members := team.New(state, gateway.Variable(tokenVariable))
+	server.Accounts, server.Routes = members, map[string]http.Handler{"GET /metrics": members.Metrics(server.OpenChats)}
 
 	// A second signal ends the program at once.
 	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
@@ -80,7 +89,7 @@ func (a *app) serveGateway(ctx context.Context, o serveOptions) error {
 	context.AfterFunc(ctx, stop)
 	listener, err := server.Listen(net.JoinHostPort(host, port))
 	if errors.Is(err, gateway.ErrExposed) {
-		return fmt.Errorf("will not listen on %s: %w; set %s, or use --host 127.0.0.1", host, err, tokenVariable)
+		return fmt.Errorf("will not listen on %s: %w; set %s, use --host 127.0.0.1, or run: nacre gateway keys add USER", host, err, tokenVariable)
 	} else if err != nil {
 		return fmt.Errorf("%w; choose another --host or --port", err)
 	}
@@ -90,8 +99,8 @@ func (a *app) serveGateway(ctx context.Context, o serveOptions) error {
 
 func newGateway(cfg config.Config, o serveOptions) (*gateway.Server, error) {
 	server := &gateway.Server{
-		Accounts: gateway.SharedToken(gateway.Variable(tokenVariable)), Limits: o.limits,
-		Log: gateway.NewLog(os.Stderr, cmp.Or(o.logLevel, gateway.Variable("LOG_LEVEL"))),
+		Limits: o.limits,
+		Log:    gateway.NewLog(os.Stderr, cmp.Or(o.logLevel, gateway.Variable("LOG_LEVEL"))),
 	}
 	settings, err := gateway.ModelSettings(cfg)
 	if err != nil {

@@ -26,7 +26,7 @@ type Config struct {
 	Threads  Threads  `toml:"threads"`
 	Semantic Semantic `toml:"semantic"`
 	LLM      LLM      `toml:"llm"`
-	Gateway Gateway `toml:"gateway"`
+	Gateway  Gateway  `toml:"gateway"`
 }
 
 // History says which commands are kept.

@@ -94,10 +94,10 @@ func (s *State) record(user string, chat gateway.Chat) error {
 		if err != nil || first == 0 {
 			return err
 		}
-		_, err = q.exec(`INSERT INTO nacre_usage AS old VALUES ($1, $2, $3, 1, $4, $5, $6, $7, $8)
-			ON CONFLICT (name, day, model) DO UPDATE SET requests = old.requests + 1, failed = old.failed + excluded.failed,
-			input = old.input + excluded.input, output = old.output + excluded.output, cached = old.cached + excluded.cached,
-			largest = CASE WHEN old.largest > excluded.largest THEN old.largest ELSE excluded.largest END`,
+		_, err = q.exec(`INSERT INTO nacre_usage AS total VALUES ($1, $2, $3, 1, $4, $5, $6, $7, $8)
+			ON CONFLICT (name, day, model) DO UPDATE SET requests = total.requests + 1, failed = total.failed + excluded.failed,
+			input = total.input + excluded.input, output = total.output + excluded.output, cached = total.cached + excluded.cached,
+			largest = CASE WHEN total.largest > excluded.largest THEN total.largest ELSE excluded.largest END`,
 			user, day(now), modelLabel(chat), failed, input, output, tokens(chat.Usage.Cached), input+output)
 		return err
 	})

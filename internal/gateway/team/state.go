@@ -63,7 +63,7 @@ func OpenState(file, postgresURL string) (*State, error) {
 		}
 	}
 	if err != nil {
-		return nil, fmt.Errorf("cannot open the gateway's state in %s: %w", s, err)
+		return nil, fmt.Errorf("cannot open the gateway's state in %s: %w; correct that, or name another place with gateway.database_url or --root", s, err)
 	}
 	return s, nil
 }

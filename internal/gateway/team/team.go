@@ -162,11 +162,14 @@ func (a *account) Credits(context.Context) (gateway.Credits, error) {
 	now := a.state.now()
 	credits := gateway.MonthlyCredits(now)
 	usage, err := a.state.Usage(a.name, now, "user")
+	if err != nil {
+		return credits, a.refuse(err)
+	}
 	for _, month := range usage {
 		credits.Requests.Used, credits.Input.Used, credits.Output.Used = month.Requests, month.Input, month.Output
 	}
 	if quota := a.limits.Quota; quota > 0 {
 		credits.Input.Limit, credits.Output.Limit = max(quota-credits.Output.Used, 1), max(quota-credits.Input.Used, 1)
 	}
-	return credits, err
+	return credits, nil
 }
