@@ -94,6 +94,7 @@ func (a *app) serveGateway(ctx context.Context, o serveOptions) error {
 		return fmt.Errorf("%w; choose another --host or --port", err)
 	}
 	announceGateway(server, host, listener.Addr().(*net.TCPAddr))
+	defer gateway.TuneCollector()()
 	return server.Serve(ctx, listener)
 }
 

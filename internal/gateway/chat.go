@@ -9,6 +9,7 @@ import (
 	"log/slog"
 	"net/http"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -94,10 +95,15 @@ func (b *meteredBody) Read(into []byte) (int, error) {
 	return count, err
 }
 
+var buffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
+
 func (b *meteredBody) parse() (*chatRequest, error) {
-	const mostTrusted = 256 << 10 // of a length that is only claimed
-	var body bytes.Buffer
-	body.Grow(int(min(b.request.ContentLength, mostTrusted)) + bytes.MinRead + 1)
+	body := buffers.Get().(*bytes.Buffer)
+	defer func() {
+		if body.Reset(); body.Cap() <= 256<<10 {
+			buffers.Put(body)
+		}
+	}()
 	if _, err := body.ReadFrom(b); err != nil {
 		return nil, err
 	}
@@ -115,16 +121,14 @@ type relay struct {
 }
 
 func (r *relay) hear(delta llm.Delta) error {
-	var err error
-	if first := r.record.FirstToken == 0; delta.Text != "" {
-		if first {
-			r.record.FirstToken = max(time.Since(r.started), 1)
-		}
-		err = r.stream.send("text", text{delta.Text}, first)
-	} else if delta.Thinking && !r.thinking {
-		err = r.stream.send("status", status{"thinking"}, false)
+	if delta.Text == "" && r.thinking {
+		return nil
 	}
-	if r.thinking = delta.Thinking; err != nil {
+	first := delta.Text != "" && r.record.FirstToken == 0
+	if first {
+		r.record.FirstToken = max(time.Since(r.started), 1)
+	}
+	if r.thinking = delta.Text == ""; r.stream.send(delta, first) != nil {
 		return context.Canceled
 	}
 	return nil

@@ -2,17 +2,20 @@ package gateway
 
 import (
 	"net/http"
+	"strings"
 	"sync"
 	"time"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+
+	"nacre/internal/llm"
 )
 
 const (
 	// frame is the least time between writes. Text that comes faster is sent in
 	// batches, which nobody can see, and which saves most of a chat's CPU time.
-	frame = 15 * time.Millisecond
+	frame = time.Second / 25
 	// writeTimeout is how long a client may leave a write unread.
 	writeTimeout = 30 * time.Second
 )
@@ -68,13 +71,26 @@ func appendEvent(to []byte, name string, data any) []byte {
 	return append(append(to, encoded...), "\n\n"...)
 }
 
-// send writes an event now if it is urgent, and else within a frame. It fails once the client has gone.
-func (s *stream) send(name string, data any, urgent bool) error {
+// appendText is appendEvent for a delta, without the cost of reflection.
+func appendText(to []byte, content string) []byte {
+	if strings.Contains(content, "\u2028") || strings.Contains(content, "\u2029") {
+		return appendEvent(to, "text", text{content})
+	}
+	to, _ = jsontext.AppendQuote(append(to, "event: text\ndata: {\"content\":"...), content) // bad UTF-8 is replaced
+	return append(to, "}\n\n"...)
+}
+
+// send passes a delta on now if it is urgent, and else within a frame. It fails once the client has gone.
+func (s *stream) send(delta llm.Delta, urgent bool) error {
 	const mostPending = 32 << 10
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
 	first := len(s.pending) == 0
-	s.pending = appendEvent(s.pending, name, data)
+	if delta.Text == "" {
+		s.pending = appendEvent(s.pending, "status", status{"thinking"})
+	} else {
+		s.pending = appendText(s.pending, delta.Text)
+	}
 	if wait := frame - time.Since(s.written); urgent || wait <= 0 || len(s.pending) > mostPending {
 		s.flush()
 	} else if first {

@@ -42,12 +42,18 @@ type callFragment struct {
 }
 
 // chatStream gathers a reply from its chunks.
-type chatStream struct{ *draft }
+type chatStream struct {
+	*draft
+	pattern chunkPattern
+}
 
 func (s *chatStream) event(name string, data []byte) error {
 	if string(data) == "[DONE]" {
 		s.finish = cmp.Or(s.finish, "stop")
 		return errDone
+	}
+	if text, fits := s.pattern.text(data); fits && text != "" && name != "error" {
+		return s.say(text)
 	}
 	var chunk chatChunk
 	switch err := json.Unmarshal(data, &chunk); {
@@ -65,6 +71,9 @@ func (s *chatStream) event(name string, data []byte) error {
 	s.begun, s.finish = true, cmp.Or(s.finish, choice.FinishReason)
 	if choice.Delta == nil && choice.Message != nil {
 		s.finish = cmp.Or(s.finish, "stop")
+	}
+	if delta := choice.Delta; delta != nil && delta.Content != "" && delta.Refusal == "" && len(delta.ToolCalls) == 0 {
+		s.pattern.learn(data, delta.Content)
 	}
 	return s.add(cmp.Or(choice.Delta, choice.Message, &chatDelta{}))
 }

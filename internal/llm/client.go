@@ -10,6 +10,7 @@ import (
 	"io"
 	"maps"
 	"net/http"
+	"net/http/httptrace"
 	"net/url"
 	"path"
 	"slices"
@@ -84,7 +85,8 @@ type outgoing struct {
 }
 
 // exchange has read take a successful reply's body. Every backend goes through here, for the guard and the limits.
-func (c *Client) exchange(ctx context.Context, out outgoing, read func(io.Reader) error) error {
+// A request is built again when it is needed again, since a gateway cannot keep a thousand while their replies last.
+func (c *Client) exchange(ctx context.Context, out func() outgoing, read func(io.Reader) error) error {
 	secret, err := c.attempt(ctx, out, read)
 	if refused(err, http.StatusUnauthorized) != nil {
 		if renewed, failed := c.credentials.renew(ctx, secret); failed != nil {
@@ -107,7 +109,7 @@ func refused(err error, statuses ...int) *Error {
 	return nil
 }
 
-func (c *Client) attempt(ctx context.Context, out outgoing, read func(io.Reader) error) (secret string, err error) {
+func (c *Client) attempt(ctx context.Context, out func() outgoing, read func(io.Reader) error) (secret string, err error) {
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 	request, err := c.request(ctx, out)
@@ -123,8 +125,8 @@ func (c *Client) attempt(ctx context.Context, out outgoing, read func(io.Reader)
 	return secret, c.send(request, body, read)
 }
 
-func (c *Client) request(ctx context.Context, out outgoing) (*http.Request, error) {
-	method, data := http.MethodGet, []byte(nil)
+func (c *Client) request(ctx context.Context, build func() outgoing) (*http.Request, error) {
+	out, method, data := build(), http.MethodGet, []byte(nil)
 	if out.payload != nil {
 		var err error
 		if data, err = json.Marshal(out.payload); err != nil {
@@ -132,9 +134,21 @@ func (c *Client) request(ctx context.Context, out outgoing) (*http.Request, erro
 		}
 		method = http.MethodPost
 	}
-	request, err := http.NewRequestWithContext(ctx, method, c.base.JoinPath(out.path).String(), bytes.NewReader(data))
+	body := bytes.NewReader(data)
+	ctx = httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{WroteRequest: func(httptrace.WroteRequestInfo) {
+		if body.Len() == 0 {
+			body.Reset(nil) // frees the data
+		}
+	}})
+	request, err := http.NewRequestWithContext(ctx, method, c.base.JoinPath(out.path).String(), body)
 	if err != nil {
 		return nil, failure(Settings, "the server's address is not a URL; %s", checkURL)
+	}
+	if data != nil {
+		request.GetBody = func() (io.ReadCloser, error) {
+			data, err := json.Marshal(build().payload)
+			return io.NopCloser(bytes.NewReader(data)), err
+		}
 	}
 	request.Header.Set("User-Agent", "nacre")
 	request.Header.Set("Content-Type", "application/json")
@@ -268,7 +282,7 @@ func (b *watchedBody) Read(into []byte) (int, error) {
 
 // exchangeJSON is exchange for a reply that is one JSON value.
 func (c *Client) exchangeJSON(ctx context.Context, path string, payload, reply any) error {
-	return c.exchange(ctx, outgoing{path: path, payload: payload}, func(body io.Reader) error {
+	return c.exchange(ctx, func() outgoing { return outgoing{path: path, payload: payload} }, func(body io.Reader) error {
 		data, err := io.ReadAll(body)
 		if err != nil {
 			return err

@@ -84,13 +84,15 @@ func (m serverModel) Chat(ctx context.Context, request Request, hear func(Delta)
 
 func (m serverModel) speak(ctx context.Context, p protocol, request Request, hear func(Delta) error) (Reply, error) {
 	c, log := m.client, logOf(ctx)
-	draft, out := &draft{client: c, hear: hear}, p.request(c, m.name, request)
+	draft, out := &draft{client: c, hear: hear}, func() outgoing { return p.request(c, m.name, request) }
 	handle := p.read(draft)
 	if log.Enabled(ctx, slog.LevelDebug) {
 		log.Debug("asking upstream", "api", p.name, "model", c.quote(m.name))
 		handle = c.naming(log, handle)
 	}
-	c.trace(ctx, "upstream request", out.payload)
+	if log.Enabled(ctx, LevelTrace) {
+		c.trace(ctx, "upstream request", out().payload)
+	}
 	reply, err := draft.reply(c.exchange(ctx, out, func(body io.Reader) error { return c.readEvents(body, handle) }))
 	c.trace(ctx, "upstream reply", &reply)
 	// Reasoning models refuse any temperature but their own.
