@@ -31,7 +31,7 @@ func (a *app) outputShowCommand() *cobra.Command {
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(_ *cobra.Command, args []string) error {
 			if call.ID = strings.Join(args, ""); digest {
-				call.Digest = tools.DigestBytes
+				call.Digest, call.Compare = tools.DigestBytes, tools.ComparisonBytes
 			}
 			return a.withMemory(func(memory *recall.Memory) error {
 				page, err := call.Ask(memory)
@@ -95,6 +95,9 @@ func printOutput(out *bufio.Writer, page recall.OutputPage, asJSON, raw bool) er
 			}
 		}
 		printLine(out, line, paint)
+	}
+	if !raw {
+		fmt.Fprint(out, forPeople().Comparison(page))
 	}
 	err := out.Flush()
 	if page.State() != "captured" || len(page.Lines) == 0 || page.Missing.Count() > 0 || page.FullScreen || page.Interrupted {

@@ -33,6 +33,8 @@ func (a *app) commands() []*cobra.Command {
 		a.todosCommand(),
 		a.askCommand(),
 		a.gatewayCommand(),
+		a.fixCommand(),
+		a.briefCommand(),
 		a.panesCommand(),
 		a.runCommand(),
 		a.importCommand(),

@@ -99,12 +99,12 @@ func (in *Ingester) AddOutputs(outputs []RunOutput) error {
 	if len(outputs) == 0 {
 		return nil
 	}
-	batch := make([]readyOutput, len(outputs))
-	for i, output := range outputs {
-		batch[i] = in.prepareOutput(output.Output)
+	batch, err := in.prepareResults(outputs)
+	if err != nil {
+		return err
 	}
 	oldest := in.OutputHorizon()
-	err := in.writeBulk(func(tx *bulk.Tx, runs *store.Tx) {
+	err = in.writeBulk(func(tx *bulk.Tx, runs *store.Tx) {
 		for i, output := range outputs {
 			run, next := runs.Record(output.Row), &batch[i]
 			switch next.place(run); {

@@ -48,12 +48,16 @@ func (in *Ingester) rescrubOutput() error {
 	})
 	for done := 0; err == nil && done < len(stale); {
 		in.progress("applying new scrubbing rules to output", done, len(stale))
-		first, changed := done, map[bulk.Doc]fulltext.Document{}
+		first, changed := done, map[bulk.Doc]readyOutput{}
 		err = in.readBulk(func(tx *bulk.Tx) error {
 			for size := 0; done < len(stale) && size < outputBatchBytes; done++ {
 				text := fulltext.Whole(tx.Text(stale[done]))
 				if scrubbed := current.settled.Output(text); scrubbed.String() != text {
-					changed[stale[done].Doc] = fulltext.Prepare(scrubbed)
+					ready := readyOutput{text: fulltext.Prepare(scrubbed)}
+					if tx.HasExcerpt(stale[done].Doc) {
+						ready.Excerpt = in.excerptOf(scrubbed.String())
+					}
+					changed[stale[done].Doc] = ready
 				}
 				size += 1000 + len(text)
 			}
@@ -66,16 +70,16 @@ func (in *Ingester) rescrubOutput() error {
 	return err
 }
 
-func (in *Ingester) rewriteOutputs(outputs []bulk.Output, changed map[bulk.Doc]fulltext.Document, version int64) error {
+func (in *Ingester) rewriteOutputs(outputs []bulk.Output, changed map[bulk.Doc]readyOutput, version int64) error {
 	return in.writeBulk(func(tx *bulk.Tx, _ *store.Tx) {
 		for _, output := range outputs {
 			if now, _ := tx.Output(output.Run); now != output {
 				continue // removed or replaced meanwhile
 			}
-			if text, differs := changed[output.Doc]; differs {
+			if ready, differs := changed[output.Doc]; differs {
 				tx.Remove(output.Doc)
-				output.Version = version
-				tx.Put(output, text)
+				output.Version, output.Excerpt = version, ready.Excerpt
+				tx.Put(output, ready.text)
 			} else {
 				tx.SetVersion(output.Doc, version)
 			}

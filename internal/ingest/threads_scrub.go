@@ -119,7 +119,7 @@ func (s *threadScrubber) run(command *transcript.Command, thread *transcript.Thr
 	case reason != "":
 		run.output = new(s.prepareOutput(capture.Output{Withheld: reason}))
 	case command.HasOutput:
-		run.output = new(s.prepareOutput(s.Printed(command.Output)))
+		run.output = new(s.prepareResult(s.Printed(command.Output), text, command.Exit))
 	default:
 		return run
 	}

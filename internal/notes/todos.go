@@ -40,6 +40,8 @@ type Todo struct {
 	Text   string `json:"text"`
 	Status string `json:"status"`
 	Source string `json:"source"`
+
+	Created time.Time `json:"-"` // zero if the file does not say
 }
 
 // todoFile is todos.json. Whatever else a person has put in it is kept.
@@ -128,9 +130,10 @@ func (f folder) todos() (todoFile, error) {
 }
 
 func (b *Book) shown(entry todoEntry) Todo {
+	created, _ := time.Parse(time.RFC3339, strings.Trim(string(entry.Created), `"`))
 	return Todo{
 		b.scrubber.Name(entry.id()).String(), b.scrubber.Output(entry.Text).String(),
-		entry.Status, b.scrubber.Name(cmp.Or(entry.Source, ByUser)).String(),
+		entry.Status, b.scrubber.Name(cmp.Or(entry.Source, ByUser)).String(), created,
 	}
 }
 

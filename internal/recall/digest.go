@@ -5,6 +5,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"nacre/internal/failure"
 	"nacre/internal/visible"
 )
 
@@ -54,7 +55,7 @@ func digest(text string, p *printed, budget int) (lines []Line, cut bool) {
 func (d *digester) fold(from, to int) {
 	for from < to {
 		kept, end := 1, from+1
-		for ; end < to && alike(d.lines[end-1], d.lines[end]); end++ {
+		for ; end < to && failure.Alike(d.lines[end-1], d.lines[end]); end++ {
 			if d.lines[end-1] != d.lines[end] {
 				kept = 5
 			}
@@ -74,29 +75,6 @@ func (d *digester) folds(i int) int {
 		return 0
 	}
 	return d.shown[i+1] - d.shown[i] - 1
-}
-
-func isDigit(b byte) bool { return b-'0' < 10 }
-
-func alike(a, b string) bool {
-	for a != "" && b != "" {
-		switch {
-		case isDigit(a[0]) && isDigit(b[0]):
-			a, b = afterDigits(a), afterDigits(b)
-		case a[0] == b[0]:
-			a, b = a[1:], b[1:]
-		default:
-			return false
-		}
-	}
-	return a == b
-}
-
-func afterDigits(text string) string {
-	for text != "" && isDigit(text[0]) {
-		text = text[1:]
-	}
-	return text
 }
 
 func (d *digester) cost(i int) int {
@@ -148,14 +126,14 @@ func (d *digester) pick(first, last int) bool {
 // The first errors, which tend to cause the rest, alternate with the last.
 func (d *digester) troubles() map[int]int {
 	const mostKinds = 40
-	found, signs := map[int]int{}, troubleSigns()
-	var bySeverity [grave + 1][]int
+	found := map[int]int{}
+	var bySeverity [failure.Grave + 1][]int
 	for i, place := range d.shown {
-		if level, _ := signs.judge(d.lines[place]); level != harmless {
+		if level, _ := failure.Judge(d.lines[place]); level != failure.Harmless {
 			bySeverity[level] = append(bySeverity[level], i)
 		}
 	}
-	for _, level := range []severity{grave, suspect} {
+	for _, level := range []failure.Severity{failure.Grave, failure.Suspect} {
 		kinds := d.distinct(bySeverity[level], mostKinds)
 		for n, i := range kinds {
 			// Later errors get less context, so that more of them fit.
@@ -164,7 +142,7 @@ func (d *digester) troubles() map[int]int {
 				before, after = 1, 2
 			}
 			if d.pick(i-before, i+after) || d.pick(i, i) {
-				_, found[i] = signs.judge(d.lines[d.shown[i]])
+				_, found[i] = failure.Judge(d.lines[d.shown[i]])
 			}
 		}
 	}
@@ -178,7 +156,7 @@ func (d *digester) distinct(candidates []int, most int) (kinds []int) {
 		if n%2 == 1 {
 			i = candidates[len(candidates)-1-n/2]
 		}
-		twin := slices.IndexFunc(kinds, func(other int) bool { return alike(d.lines[d.shown[i]], d.lines[d.shown[other]]) })
+		twin := slices.IndexFunc(kinds, func(other int) bool { return failure.Alike(d.lines[d.shown[i]], d.lines[d.shown[other]]) })
 		if twin < 0 {
 			kinds = append(kinds, i)
 		} else {

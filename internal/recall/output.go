@@ -23,6 +23,8 @@ type OutputRequest struct {
 	MostLines int
 	// Stale skips catching up, for a caller that asks again at every key.
 	Stale bool
+	// Compare, for a failure, also tells what differs from the last pass. A digest then leaves so many bytes for that.
+	Compare int
 }
 
 // OutputPage is some lines of one output.
@@ -38,6 +40,7 @@ type OutputPage struct {
 	Interrupted bool   // the recorder died first, so the end may be missing
 	FullScreen  bool   // a full-screen program ran, whose text is left out
 	Withheld    string // why, if it is
+	Comparison  *Comparison
 	Notes       []string
 }
 
@@ -65,8 +68,16 @@ func (m *Memory) Output(request OutputRequest) (page OutputPage, err error) {
 	}
 	notes, err := m.lookAtOutput(!request.Stale, func(v *view) error {
 		hit, err := v.byIDOrLast(request.ID)
+		var comparison *Comparison
+		if err == nil && request.Compare > 0 && len(request.Ranges) == 0 {
+			comparison, err = v.compare(hit.Row)
+		}
+		if comparison != nil && request.Digest > 0 {
+			request.Digest -= request.Compare
+		}
 		if err == nil {
 			page, err = v.output(hit, request)
+			page.Comparison = comparison
 		}
 		if !v.ingester.Config.Output.Enabled && !hit.InThread && (err == nil && page.State() == "not_captured" || err != nil && !bulk.Exists(v.ingester.Dirs)) {
 			return errOutputOff

@@ -51,16 +51,16 @@ func (call *ReadOutput) Run(_ context.Context, env *Env) (string, error) {
 		return "", errors.New("offset goes with ranges, and cannot be negative")
 	}
 	const longestCommand = 400
-	call.Digest, call.MostLines = DigestBytes, MaxResult/len("| 1:\n")
+	call.Digest, call.MostLines, call.Compare = DigestBytes, MaxResult/len("| 1:\n"), ComparisonBytes
 	page, err := call.Ask(env.Memory)
 	if err != nil {
 		return "", err
 	}
 	head := noteLines(page.Notes) + dataNotice() + "\n" + heading(page.Run) + "\n" + commandText(page.Run, longestCommand) + Summary(page) + "\n"
 	if page.Digest {
-		return head + digestText(page), nil
+		return head + digestText(page) + forModels().Comparison(page), nil
 	}
-	return head + call.linesText(page, MaxResult-len(head)), nil
+	return head + call.linesText(page, MaxResult-len(head)) + forModels().Comparison(page), nil
 }
 
 // Summary says in a sentence or two what there is of an output, or why there is nothing.

@@ -52,6 +52,7 @@ type Tool struct {
 func All() []Tool {
 	return []Tool{
 		searchHistoryTool(), askHistoryTool(),
+		findFixTool(), projectBriefingTool(),
 		readOutputTool(), searchOutputTool(),
 		listProjectsTool(), listPanesTool(), paneStatusTool(), readPaneTool(),
 		searchThreadsTool(), listThreadsTool(), readThreadTool(),

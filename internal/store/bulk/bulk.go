@@ -20,7 +20,7 @@ import (
 var migrations embed.FS
 
 // textTables names every fulltext.Table in the file.
-func textTables() []string { return []string{outputText, messageText} }
+func textTables() []string { return []string{outputText, messageText, errorText} }
 
 // Store is the open file. It serves one goroutine at a time.
 type Store struct{ *dbfile.File }

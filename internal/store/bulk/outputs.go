@@ -59,6 +59,8 @@ type Output struct {
 	Bytes, Packed int
 	Lasting       bool // it is part of a thread, and does not expire with age
 	Facts
+
+	Excerpt *fulltext.Document // only for Put; see [Tx.Excerpts]
 }
 
 func (tx *Tx) outputs(clause string, args ...any) iter.Seq[Output] {
@@ -66,7 +68,7 @@ func (tx *Tx) outputs(clause string, args ...any) iter.Seq[Output] {
 		for row := range tx.db.Query("SELECT doc, run, version, bytes, packed, lines, gap_after, gap_lines, interrupted, full_screen, withheld, lasting FROM outputs "+clause, args...) {
 			number := func(column int) int { return int(row.Int(column)) }
 			facts := Facts{number(5), Gap{number(6), number(7)}, number(8) != 0, number(9) != 0, capture.Reason(row.Text(10))}
-			if !yield(Output{Doc(row.Int(0)), timeline.ID(row.Int(1)), row.Int(2), number(3), number(4), number(11) != 0, facts}) {
+			if !yield(Output{Doc(row.Int(0)), timeline.ID(row.Int(1)), row.Int(2), number(3), number(4), number(11) != 0, facts, nil}) {
 				return
 			}
 		}
@@ -115,6 +117,9 @@ func (tx *Tx) Put(output Output, text fulltext.Document) {
 	tx.db.Exec("INSERT INTO outputs VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", int64(output.Doc), int64(output.Run), output.Version,
 		text.Lines, text.Bytes, text.Packed, output.Gap.After, output.Gap.Lines, output.Interrupted, output.FullScreen, string(output.Withheld), output.Lasting)
 	tx.outputText().Put(int64(output.Doc), text)
+	if output.Excerpt != nil {
+		tx.Excerpts().Put(int64(output.Doc), *output.Excerpt)
+	}
 }
 
 // SetVersion notes that other rules would change nothing in an output.
@@ -131,4 +136,7 @@ func (tx *Tx) Remove(doc Doc) {
 func (tx *Tx) drop(doc Doc) {
 	tx.db.Exec("DELETE FROM outputs WHERE doc = ?", int64(doc))
 	tx.outputText().Delete(int64(doc))
+	if tx.HasExcerpt(doc) {
+		tx.Excerpts().Delete(int64(doc))
+	}
 }

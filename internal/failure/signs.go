@@ -1,22 +1,23 @@
-package recall
+package failure
 
 import (
 	"strings"
 	"sync"
 )
 
-// severity is how surely a line tells of something that went wrong.
-type severity uint8
+// Severity is how surely a line tells of something that went wrong.
+type Severity uint8
 
+// The severities.
 const (
-	harmless severity = iota
-	suspect
-	grave
+	Harmless Severity = iota
+	Suspect
+	Grave
 )
 
 type sign struct {
 	text string
-	severity
+	Severity
 }
 
 // signs are looked up by their first three bytes, which keeps the scan of megabytes short.
@@ -30,9 +31,9 @@ func roll(key uint, b byte) uint { return (key<<5 | uint(b&31)) & (1<<15 - 1) }
 
 var troubleSigns = sync.OnceValue(func() *signs {
 	table := &signs{}
-	for level, list := range map[severity]string{
-		grave: "error,err!,fail,failed,failure,fatal,panic,panicked,exception,traceback,segmentation fault,not ok,undefined,✗,✖,✘,❌",
-		suspect: "errors,failures,failing,denied,refused,not found,no such,cannot,can't,could not,couldn't,unable to,timed out," +
+	for level, list := range map[Severity]string{
+		Grave: "error,err!,fail,failed,failure,fatal,panic,panicked,exception,traceback,segmentation fault,not ok,undefined,✗,✖,✘,❌",
+		Suspect: "errors,failures,failing,denied,refused,not found,no such,cannot,can't,could not,couldn't,unable to,timed out," +
 			"assert,assertion,expected,unexpected,aborted,killed,conflict,out of memory,invalid,critical",
 	} {
 		for text := range strings.SplitSeq(list, ",") {
@@ -42,8 +43,10 @@ var troubleSigns = sync.OnceValue(func() *signs {
 	return table
 })
 
-func (t *signs) judge(line string) (worst severity, at int) {
-	for i := t.next(line, 0); i >= 0 && worst < grave; i = t.next(line, i+1) {
+// Judge looks for words such as "error" and "denied", and gives where the worst one starts.
+func Judge(line string) (worst Severity, at int) {
+	t := troubleSigns()
+	for i := t.next(line, 0); i >= 0 && worst < Grave; i = t.next(line, i+1) {
 		if level := t.judgeAt(line, i); level > worst {
 			worst, at = level, i
 		}
@@ -62,17 +65,17 @@ func (t *signs) next(line string, i int) int {
 	return -1
 }
 
-func (t *signs) judgeAt(line string, i int) severity {
+func (t *signs) judgeAt(line string, i int) Severity {
 	if !startsWord(line, i) {
-		return harmless
+		return Harmless
 	}
 	for _, s := range t.all {
 		end := i + len(s.text)
 		if s.text[0]|0x20 == line[i]|0x20 && end <= len(line) && strings.EqualFold(line[i:end], s.text) && isMeant(line[:i], line[end:]) {
-			return s.severity
+			return s.Severity
 		}
 	}
-	return harmless
+	return Harmless
 }
 
 func isLetter(b byte) bool { return (b|0x20)-'a' < 26 }
@@ -99,4 +102,38 @@ func isMeant(before, after string) bool {
 	count := strings.TrimLeft(after, `:=" `)
 	return !startsWith(after, `:="`) || !strings.HasPrefix(count, "null") && !strings.HasPrefix(count, "false") &&
 		(!startsWith(count, "0") || len(count) > 1 && !startsWith(count[1:], " ,;)}"))
+}
+
+func isDigit(b byte) bool { return b-'0' < 10 }
+
+// Alike reports whether two lines differ only in their numbers.
+func Alike(a, b string) bool {
+	for a != "" && b != "" {
+		switch {
+		case isDigit(a[0]) && isDigit(b[0]):
+			a, b = afterDigits(a), afterDigits(b)
+		case a[0] == b[0]:
+			a, b = a[1:], b[1:]
+		default:
+			return false
+		}
+	}
+	return a == b
+}
+
+func afterDigits(text string) string {
+	for text != "" && isDigit(text[0]) {
+		text = text[1:]
+	}
+	return text
+}
+
+// Shape is a line without its numbers and the space around it.
+func Shape(line string) string {
+	return strings.Map(func(char rune) rune {
+		if '0' <= char && char <= '9' {
+			return -1
+		}
+		return char
+	}, strings.TrimSpace(line))
 }

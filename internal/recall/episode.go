@@ -1,0 +1,99 @@
+package recall
+
+import (
+	"math"
+	"slices"
+	"strings"
+
+	"nacre/internal/failure"
+	"nacre/internal/timeline"
+)
+
+// Ending says how a failure came to an end.
+type Ending string
+
+// The endings.
+const (
+	NeverPassed Ending = "never_passed"
+	PassedAgain Ending = "passed"         // the same work, in the same directory
+	PassedAs    Ending = "passed_changed" // with another option or prefix, or in a directory nearby
+	RanOn       Ending = "ran_on"         // it did not fail again, and was stopped or is still running
+)
+
+// episode is a failure and the run that ended it.
+type episode struct {
+	failure, pass *attempt
+	ending        Ending
+	earlier       []*attempt // failures in a row before it with the same error, newest first
+	likeness      float64
+	Interval      // from the failure to the pass, once it is ranked
+}
+
+// follow looks for the run that ends a failure. If it first meets a later failure
+// of the same work that is already in an episode, it gives that episode instead.
+func (t *tracer) follow(failed *attempt, known map[int64]*episode) *episode {
+	const window, patience = 200, 6
+	found := &episode{failure: failed, ending: NeverPassed}
+	waited, met := 0, 0
+	for record := range t.onwards(failed, math.MaxInt64, window) {
+		inSession := record.Session != 0 && record.Session == failed.Session
+		if !inSession && !t.inProjectOf(failed, record) {
+			continue
+		}
+		next := t.attemptOf(*record)
+		if later := known[next.Row]; later != nil && found.pass == nil && next.sameDir(failed) && next.Does(failed.Task) {
+			return later
+		}
+		switch ending := t.ends(failed, next, inSession && met < 2); {
+		case ending == PassedAgain:
+			found.pass, found.ending = next, ending
+			if !slices.Equal(next.Prefixes, failed.Prefixes) || len(next.Calls) != len(failed.Calls) {
+				found.ending = PassedAs
+			}
+			return found
+		case ending != NeverPassed && found.pass == nil:
+			found.pass, found.ending = next, ending
+		case next.Idle:
+		case found.pass == nil:
+			met++
+		default: // a lesser ending stands unless the same work soon passes
+			if waited++; waited == patience || known[next.Row] != nil {
+				return found
+			}
+		}
+	}
+	if found.pass == nil {
+		if found.pass = t.passingRepeat(failed, true); found.pass != nil {
+			found.ending = PassedAgain
+		}
+	}
+	return found
+}
+
+// ends judges one later run. If it is prompt, it was about the next thing done in that terminal.
+func (t *tracer) ends(failed, next *attempt, prompt bool) Ending {
+	same, here := next.Does(failed.Task), next.sameDir(failed)
+	switch {
+	case !here && (!same || !prompt || !isAboutPlace(t.errorOf(failed))):
+		return NeverPassed
+	case !same && !next.Amends(failed.Task, func(word string) bool { return t.errorOf(failed).Mentions(word) || failed.Exit.Value == 127 }):
+		return NeverPassed
+	}
+	switch result := t.resultOf(next); {
+	case result == Passed && same && here:
+		return PassedAgain
+	case result == Passed:
+		return PassedAs
+	case result == Failed, !t.hasOutput(next), next.Duration.Known && next.Duration.Value <= failed.Duration.Value:
+		return NeverPassed
+	case t.errorOf(next).Certain(), t.errorOf(failed).Likeness(t.errorOf(next)) > 0, next.Output == timeline.Textless && !next.Exit.Known && next.Duration.Known:
+		return NeverPassed
+	}
+	return RanOn
+}
+
+// isAboutPlace is true of an error that changing directory may cure.
+func isAboutPlace(e *failure.Error) bool {
+	text := strings.ToLower(strings.Join(e.Lines(), " "))
+	return slices.ContainsFunc([]string{"directory", "enoent", "makefile", "main module"}, func(sign string) bool { return strings.Contains(text, sign) })
+}

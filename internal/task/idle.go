@@ -1,0 +1,66 @@
+package task
+
+import (
+	"slices"
+	"strings"
+
+	"nacre/internal/cmdline"
+)
+
+// onlookers only read, unless their output goes to a file.
+const onlookers = "ls ll la l eza exa tree cd pushd popd z pwd clear reset exit logout history cat bat less more head tail wc sort uniq cut tr column nl " +
+	"grep egrep rg ag ack fd awk jq yq diff cmp file stat du df free uptime date cal whoami id hostname uname which whereis type man tldr help " +
+	"echo printf true false : test [ [[ sleep wait ps pgrep top htop tasks lsof ss netstat env printenv realpath readlink basename dirname journalctl " +
+	"fi done for esac end nacre atuin"
+
+// isIdle reports whether a command neither changes anything nor checks a project.
+func isIdle(c *cmdline.Command, call []string) bool {
+	program, args := c.Program(), call[1:]
+	has := func(options string) bool {
+		return slices.ContainsFunc(args, func(arg string) bool { return listed(options, arg) })
+	}
+	verb := ""
+	for i, arg := range args {
+		if !strings.HasPrefix(arg, "-") && (i == 0 || !listed("-C -c -n", args[i-1])) {
+			verb = arg
+			break
+		}
+	}
+	switch {
+	case listed(onlookers, program):
+		return !writesFile(c)
+	case len(args) == 1 && listed("--version -version version -V --help help", args[0]):
+		return true
+	case program == "tee": // a copy of a pipe is a trimming
+		return len(c.Redirects) == 0 && len(c.Words) == len(c.Args) && (strings.HasSuffix(verb, ".log") || strings.HasPrefix(verb, "/tmp/"))
+	case program == "sed":
+		return !writesFile(c) && !slices.ContainsFunc(args, func(arg string) bool {
+			return strings.HasPrefix(arg, "--in-place") || strings.HasPrefix(arg, "-") && !strings.HasPrefix(arg, "--") && strings.Contains(arg, "i")
+		})
+	case program == "find":
+		return !has("-delete -exec -execdir")
+	case program == "git" && listed("branch remote tag", verb):
+		return args[len(args)-1] == verb || has("-a -r -v -vv -l --list --show-current")
+	case program == "git":
+		return listed("status diff log show blame grep reflog rev-parse ls-files describe shortlog", verb) || has("--list --get") || verb == "stash" && has("list show")
+	case listed("docker podman kubectl systemctl npm pnpm yarn pip pip3 brew go cargo", program):
+		return listed("ps images logs get describe status ls list show freeze view info outdated tree doc", verb) && (verb != "get" || program == "kubectl") ||
+			verb == "env" && !has("-w -u") || verb == "compose" && has("ps logs")
+	}
+	return false
+}
+
+func writesFile(c *cmdline.Command) bool {
+	return slices.ContainsFunc(c.Redirects, func(r cmdline.Redirect) bool {
+		return strings.Contains(r.Op, ">") && !strings.HasSuffix(r.Op, "&") && !strings.HasPrefix(r.Target.Text, "/dev/")
+	})
+}
+
+// IsMachineWide reports whether the task may matter to a project that it was not run in.
+func (t Task) IsMachineWide() bool {
+	return !t.Idle && slices.ContainsFunc(t.Calls, func(call []string) bool {
+		program := cmdline.ProgramName(call[0])
+		return listed("kill pkill killall fuser systemctl service launchctl docker podman colima apt apt-get dnf yum pacman apk brew rustup pipx ssh-add", program) ||
+			listed("pip pip3 gem", program) && slices.Contains(call, "install") || slices.Contains(call, "--global") || program == "npm" && slices.Contains(call, "-g")
+	})
+}
