@@ -37,6 +37,7 @@ var sections = []section{
 	{"capture", measureCapture},
 	{"output", measureOutput},
 	{"threads", measureThreads},
+	{"fixes", measureFixes},
 	{"meaning", measureMeaning},
 	{"gateway", measureGateway},
 }

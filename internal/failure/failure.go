@@ -87,7 +87,7 @@ func (e *Error) Found() bool { return len(e.key) > 0 }
 func (e *Error) Certain() bool {
 	return slices.ContainsFunc(e.lines, func(l line) bool {
 		severity, _ := Judge(l.message)
-		return l.rank >= testName || l.rank == closing && severity == Grave
+		return l.rank >= testName || l.rank == closing && (severity == Grave || strings.HasPrefix(l.message, "exit status "))
 	})
 }
 

@@ -33,7 +33,7 @@ type line struct {
 }
 
 type patterns struct {
-	escape, stamp, tag, speaker, place, hint, marker, system, test, closing, advice, frame, warning, label, complaint *regexp.Regexp
+	escape, stamp, tag, speaker, place, pointed, hint, marker, system, test, closing, advice, frame, warning, label, complaint *regexp.Regexp
 }
 
 var pattern = sync.OnceValue(func() *patterns {
@@ -47,8 +47,9 @@ var pattern = sync.OnceValue(func() *patterns {
 		tag:    start(`\[[\w :./-]{1,30}\](?: |$)`, `npm (?:error|ERR!|warn|WARN|notice) ?`, `E(?:  |$)`, `[a-zA-Z][\w.-]* +\| `, `#\d+ [\d.]+ `, `remote: `),
 		speaker: start(`-?(?:/[\w/]*/)?(?:ba|z|da|k|fi)?sh: (?:(?:eval|-c): )?(?:line \d+: |\d+: )?`, `\S+: line \d+: `, `\S+\.sh: \d+: `,
 			`(?:zsh|\(eval\)):\d+: `, `g?make(?:\[\d+\])?: `, `/\S*/(?:ld|python)[\w.]*: `),
-		place: start(`(?:vet: )?(?:\S+\.[a-zA-Z]\w*|\S*[Mm]akefile)(?::\d+(?::\d+)?(?::| -)|:\[\d+,\d+\]|\(\d+,\d+\):|:\(\.\S+\):) *`),
-		hint:  re(`(?i)[.;,]? \(?did you mean.*`, ` -> \[Help \d\]`, ` (?:on|for) project [\w.:-]+`, `current branch \S+`, ` of package .*`),
+		place:   start(`(?:vet: )?(?:\S+\.[a-zA-Z]\w*|\S*[Mm]akefile)(?::\d+(?::\d+)?(?::| -)|:\[\d+,\d+\]|\(\d+,\d+\):|:\(\.\S+\):) *`),
+		pointed: start(`\|[ |_-]*\^+[ -]+`),
+		hint:    re(`(?i)[.;,]? \(?did you mean.*`, ` -> \[Help \d\]`, ` (?:on|for) project [\w.:-]+`, `current branch \S+`, ` of package .*`),
 		marker: start(`(?i:(?:\S+: )?(?:fatal|error|panic|fatal error)(?:\[\w+\]| [A-Z]+\d+)?:)`, `(?:Uncaught |Caused by: |Exception in thread ".*" )?[\w.$]*(?:Error|Exception)(?: \[\w+\])?(?::|$)`,
 			`\*\*\* `, `thread .* panicked`, `CONFLICT `, `! \[`),
 		system: re(`not found|[Nn]o such file|ermission denied|lready in use|onnection refused|o space left|o module named|egmentation fault|nknown command`),
@@ -83,6 +84,7 @@ func classify(texts []string, i int) line {
 	rest = rest[l.indent:]
 	spoken := cut(p.speaker) != ""
 	l.located = cut(p.place) != ""
+	remark := cut(p.pointed) != "" // on the source above it
 	l.message = rest
 	l.phrase = parsePhrase(withoutHints(rest))
 	if i+1 < len(texts) && isPointer(texts[i+1]) || i > 0 && l.indent > 0 && strings.HasPrefix(strings.TrimSpace(texts[i-1]), `File "`) {
@@ -90,6 +92,8 @@ func classify(texts []string, i int) line {
 	}
 	if l.rank = l.judge(spoken); stamped && l.rank > logged {
 		l.rank = logged
+	} else if remark {
+		l.rank = min(l.rank, plain)
 	}
 	return l
 }

@@ -80,6 +80,8 @@ func (t *tracer) ends(failed, next *attempt, prompt bool) Ending {
 		return NeverPassed
 	}
 	switch result := t.resultOf(next); {
+	case next.Masked && t.errorOf(failed).Likeness(t.errorOf(next)) > 0:
+		return NeverPassed
 	case result == Passed && same && here:
 		return PassedAgain
 	case result == Passed:

@@ -66,7 +66,7 @@ func (s *fixSearch) byError() {
 				continue
 			}
 			compared++
-			if likeness := s.wanted.Likeness(s.errorOf(failed)); likeness > 0 && s.resultOf(failed) != Passed {
+			if likeness := s.wanted.Likeness(s.errorOf(failed)); likeness > 0 && (failed.Masked || s.resultOf(failed) != Passed) {
 				repeats[key]++
 				s.add(failed, likeness)
 			}
