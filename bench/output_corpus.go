@@ -96,7 +96,7 @@ func (h *home) fillWithOutput(bytesInAll int, seed uint64) (outputCorpus, error)
 			"id": run.id.String(), "command": g.fill(run.printer.command), "start": start, "cwd": dir, "exit": g.IntN(10) / 9,
 		})
 	}
-	err := errors.Join(h.add("runs.jsonl", runs.Bytes()), h.add(".config/nacre/config.toml", []byte("[output]\nenabled = true\nmax_total_mb = 1000000\n")))
+	err := errors.Join(h.add("runs.jsonl", runs.Bytes()), h.keepAllOutput())
 	if err == nil {
 		_, err = h.run("import", "runs.jsonl")
 	}
@@ -104,6 +104,10 @@ func (h *home) fillWithOutput(bytesInAll int, seed uint64) (outputCorpus, error)
 		return corpus, err
 	}
 	return corpus, errors.Join(h.storeOutput(g, corpus.runs), h.finishWork())
+}
+
+func (h *home) keepAllOutput() error {
+	return h.add(".config/nacre/config.toml", []byte("[output]\nenabled = true\nmax_total_mb = 1000000\n"))
 }
 
 func (h *home) storeOutput(g *generator, runs []printedRun) error {
