@@ -37,6 +37,7 @@ type agentRun struct {
 	message int64        // its message's key
 	output  *readyOutput // nil if the transcript lacks it
 	record  store.Record // once it is added
+	copied  bool         // by a fork, so its details yield to the original's
 }
 
 // threadScrubber turns what one file says into what may be stored.
@@ -100,7 +101,7 @@ func (s *threadScrubber) run(command *transcript.Command, thread *transcript.Thr
 	if command.ByUser {
 		author = timeline.User
 	}
-	run := agentRun{message: command.Message, Sighting: store.Sighting{
+	run := agentRun{message: command.Message, copied: command.Copied, Sighting: store.Sighting{
 		Key: command.Key, Shape: timeline.ShapeOf(text), Outcome: command.Outcome, Agent: !command.ByUser,
 		At:     s.when(command.Start.Or(thread.Updated)).Value * 1000,
 		Hidden: s.Policy.Hides(text, command.Dir, s.when(command.Start)) || s.Policy.IgnoresDir(thread.Dir),

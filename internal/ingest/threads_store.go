@@ -156,6 +156,9 @@ func (in *Ingester) addAgentRuns(l *load) error {
 			places[run.Key], runs = len(runs), append(runs, run)
 		} else if run.Exit.Known || !runs[i].Exit.Known {
 			run.output, run.Output = cmp.Or(run.output, runs[i].output), cmp.Or(run.Output, runs[i].Output)
+			if run.copied {
+				run.Details, run.Hidden, run.copied = runs[i].Details, runs[i].Hidden, runs[i].copied
+			}
 			runs[i] = run
 		}
 	}
@@ -166,7 +169,13 @@ func (in *Ingester) addAgentRuns(l *load) error {
 	}
 	l.runs = runs
 	return in.write(func(tx *store.Tx) {
-		tx.Add(tx.Source(timeline.Transcript, scrub.Constant(ThreadsSource)), sightings)
+		source := tx.Source(timeline.Transcript, scrub.Constant(ThreadsSource))
+		for i := range runs {
+			if runs[i].copied && tx.Sighted(source, runs[i].Key).Row != 0 {
+				sightings[i].Details = timeline.Details[scrub.Text]{}
+			}
+		}
+		tx.Add(source, sightings)
 		for i := range runs {
 			runs[i].record = tx.Record(sightings[i].Row)
 		}

@@ -181,7 +181,9 @@ func (p *claude) conversation(row *claudeRow) {
 	for i := range message.Content.List {
 		switch block := &message.Content.List[i]; block.Type {
 		case "tool_use":
-			p.ask(&p.facts, block.ID, claudeCall(row, i, block))
+			c := claudeCall(row, i, block)
+			c.command.Copied = row.Origin != "" && row.Origin != row.SessionID
+			p.ask(&p.facts, block.ID, c)
 		case "tool_result":
 			p.result(row, block)
 		}

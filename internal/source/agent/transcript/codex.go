@@ -122,7 +122,7 @@ func (p *codex) parse(line []byte) bool {
 		p.begin(&row)
 	case p.facts.ID == "":
 		return false
-	case row.Ordinal < p.ownFrom:
+	case row.Ordinal > 0 && row.Ordinal < p.ownFrom:
 	case row.Type == "turn_context":
 		p.dir, p.facts.Model = cmp.Or(payload.Dir, p.dir), cmp.Or(payload.Model, p.facts.Model)
 		p.hold("context")

@@ -209,7 +209,8 @@ func (p *gemini) prompt(message Message) {
 		message.Role, message.Text = Summary, strings.TrimSpace(tagged(message.Text, "state_snapshot"))
 		p.say(&p.facts, message)
 	case !startsWithAny(message.Text, "System: ", "Here is the user's editor context", "Here is a summary of changes in the user's editor context"):
-		message.Text, _, _ = strings.Cut(message.Text, "\n--- Content from referenced files ---")
+		said, _, _ := strings.Cut(message.Text, "\n--- Content from referenced files ---")
+		message.Text = strings.TrimSpace(said)
 		p.say(&p.facts, message)
 	}
 }
@@ -240,8 +241,8 @@ func (p *gemini) call(of *Message, nth int, made *geminiCall) {
 		return // a later copy, whose result was put aside to save room
 	}
 	text = p.fullOutput(text)
-	if rest, wrapped := strings.CutPrefix(text, "<untrusted_context>\n"); wrapped {
-		text, _, _ = strings.Cut(rest, "\n</untrusted_context>")
+	if inner, closed := between(text, "<untrusted_context>\n", "\n</untrusted_context>"); closed && strings.HasPrefix(text, "<untrusted_context>") {
+		text = inner
 	}
 	output, exit, ran := geminiOutcome(text)
 	if !c.isShell() || text == "" || !ran && failed {

@@ -56,7 +56,6 @@ type hermesResult struct {
 	Exit   number  `json:"exit_code"`
 	Error  failure `json:"error"`
 	Dir    string  `json:"cwd"`
-	Job    string  `json:"session_id"`
 }
 
 type hermes struct {
@@ -107,7 +106,9 @@ func (h *hermes) session(id string) *hermesSession {
 	if !coding || s.Parent != "" && h.session(s.Parent) == nil && (s.Subagent || h.db.Int("SELECT 1 FROM sessions WHERE id = ?", s.Parent) == 1) {
 		return nil
 	}
-	if !s.Subagent {
+	if s.Subagent {
+		s.Dir = cmp.Or(s.Dir, h.session(s.Parent).Dir)
+	} else {
 		s.Resume = h.resume(id)
 	}
 	h.sessions[id] = s
@@ -264,7 +265,7 @@ func (h *hermes) result(s *hermesSession, m *hermesRow) {
 		h.answer(&s.Thread, c, m.content, false)
 	case !c.isShell() || result.Exit.Value == neverRan || !result.Exit.Known && result.Error != "":
 		h.answer(&s.Thread, c, describeFirst(m.content), result.Error != "" || c.isShell())
-	case result.Job != "": // in the background, where 0 says only that it started
+	case c.detached: // its 0 says only that it started
 		h.ranUnseen(&s.Thread, c, timeline.Optional{})
 	default:
 		if result.Dir != "" && c.command.Dir == dir {

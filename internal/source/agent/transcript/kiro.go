@@ -63,7 +63,7 @@ func kiroResume(id string) string { return resume("kiro-cli chat --resume-id ", 
 
 func kiroCall(facts *Thread, key int64, at timeline.Optional, id, tool string, arguments []byte) *call {
 	c := toolCall(key, at, tool, "").asShell(isOneOf(tool, "execute_bash execute_pwsh execute_cmd shell"), kiroName, id, facts.Dir, arguments)
-	if c.isShell() && c.command.Intent == "" {
+	if c.own = c.own || isBareOwnTool(tool); c.isShell() && c.command.Intent == "" {
 		var input struct {
 			Summary string `json:"summary"`
 			Purpose string `json:"__tool_use_purpose"`
@@ -154,10 +154,13 @@ func (p kiroV3) parse(line []byte) bool {
 func (p kiroV3) result(c *call, text string, failed bool) {
 	const neverRan = -1
 	output, code, ended := cutLastLine(text, "Exit Code: ")
-	if exit := leadingNumber(code); c.isShell() && (ended || !failed) && exit.Value != neverRan {
-		p.ran(&p.facts, c, strings.TrimPrefix(unless(output, "Output:"), "Output:\n"), exit)
-	} else {
+	switch exit := leadingNumber(code); {
+	case !c.isShell() || failed && !ended || exit.Value == neverRan:
 		p.answer(&p.facts, c, text, failed)
+	case c.detached && !failed: // it has only started
+		p.ranUnseen(&p.facts, c, timeline.Optional{})
+	default:
+		p.ran(&p.facts, c, strings.TrimPrefix(unless(output, "Output:"), "Output:\n"), exit)
 	}
 }
 

@@ -40,7 +40,7 @@ var (
 	}
 	opencode2 = opencodeTables{
 		sessions: "session_v2",
-		ends:     "(SELECT min(time_created) FROM session_message WHERE session_id = s.id), (SELECT max(seq) FROM session_message WHERE session_id = s.id)",
+		ends:     "(SELECT time_created FROM session_message WHERE session_id = s.id ORDER BY seq LIMIT 1), (SELECT max(seq) FROM session_message WHERE session_id = s.id)",
 		rows:     "SELECT seq, time_updated, time_created, type, data, id FROM session_message WHERE session_id = ?1 AND (seq >= ?2 OR time_updated >= ?3) ORDER BY seq",
 	}
 )

@@ -8,6 +8,12 @@ func isOwnTool(name string) bool {
 	return found && (rest == "" || strings.ContainsAny(rest[:1], "_-./"))
 }
 
+// isBareOwnTool is for an agent that leaves out the server's name.
+func isBareOwnTool(name string) bool {
+	return isOneOf(name, "search_history ask_history read_output search_output search_threads list_threads read_thread list_projects "+
+		"list_panes pane_status read_pane_output list_todos read_scratchpad find_fix project_briefing")
+}
+
 // callsOwnTool reports whether a script, which can call any tool, names one of nacre's.
 func callsOwnTool(script string) bool {
 	return containsAny(script, "mcp__nacre", "tools.nacre", "tools[\"nacre", "tools['nacre")

@@ -122,8 +122,9 @@ func (r *reading) say(facts *Thread, m Message) {
 // call is a use of a tool: a message and, for a shell, a command.
 type call struct {
 	Message
-	command Command
-	own     bool // of nacre itself, whose results would make searches find earlier searches
+	command  Command
+	own      bool // of nacre itself, whose results would make searches find earlier searches
+	detached bool // it asks for the background
 }
 
 func toolCall(key int64, at timeline.Optional, name, arguments string) *call {
@@ -175,6 +176,7 @@ func (r *reading) ranUnseen(facts *Thread, c *call, exit timeline.Optional) {
 func (r *reading) addCommand(facts *Thread, command Command) {
 	if !r.replaying && command.Text != "" {
 		t := r.note(facts)
+		command.Copied = command.Copied || command.Start.Known && command.Start.Value < facts.Started.Value
 		put(r, place{t, command.Key, true}, &t.Commands, command)
 	}
 }
@@ -190,7 +192,8 @@ func (c *call) orArguments(arguments []byte) *call {
 // asShell makes it a command, if the tool is a shell, and otherwise describes its arguments.
 func (c *call) asShell(isShell bool, agent, callID, dir string, arguments []byte) *call {
 	if isShell {
-		c.shell(agent, shellInputOf(arguments).command(callID, dir))
+		input := shellInputOf(arguments)
+		c.shell(agent, input.command(callID, dir)).detached = input.Background.V || input.InBackground.V
 	}
 	return c.orArguments(arguments)
 }
@@ -210,6 +213,9 @@ type shellInput struct {
 	WorkingDir  string `json:"working_dir"`
 	DirPath     string `json:"dir_path"`
 	Cwd         string `json:"cwd"`
+
+	Background   loose[bool] `json:"background"`
+	InBackground loose[bool] `json:"run_in_background"`
 }
 
 func shellInputOf(arguments []byte) (input shellInput) {

@@ -145,4 +145,5 @@ type Command struct {
 	Output    string
 	HasOutput bool // false if the transcript lacks the output
 	ByUser    bool // the user typed it into the agent
+	Copied    bool // by a fork, which may have put its own directory in place of the true one
 }
