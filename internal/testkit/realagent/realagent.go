@@ -10,6 +10,7 @@ import (
 	"os/exec"
 	"regexp"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -77,6 +78,20 @@ func (c Client) Start(home *testkit.Home, url string) Session {
 
 // Prompt has the agent work on one request with no questions asked, and gives what it printed.
 func (s Session) Prompt(text string) string { return s.Run(append(slices.Clone(s.headless), text)...) }
+
+// Resume gives one more request to the thread that a command, as a person would type it, continues.
+func (s Session) Resume(command, text string) string {
+	s.home.T.Helper()
+	words := strings.Fields(command)
+	if words[0] != s.program {
+		s.home.T.Fatalf("%q does not run %s", command, s.program)
+	}
+	at := len(s.headless)
+	if s.headless[at-1] == "-p" { // which may take the prompt as its value
+		at--
+	}
+	return s.Run(slices.Concat(s.headless[:at], words[1:], s.headless[at:], []string{text})...)
+}
 
 // Run runs the agent's command in the home's project directory. It must succeed.
 func (s Session) Run(args ...string) string {
