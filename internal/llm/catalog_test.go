@@ -9,6 +9,7 @@ import (
 	"log/slog"
 	"net/http"
 	"strings"
+	"sync"
 	"testing"
 
 	"nacre/internal/config"
@@ -197,5 +198,20 @@ func TestConnectionIsKept(t *testing.T) {
 	}
 	if len(callers) == chats {
 		t.Error("each chat made a connection of its own")
+	}
+}
+
+func TestKeptConnectionThatTheServerCloses(t *testing.T) {
+	var callers sync.Map
+	client := serve(t, func(w http.ResponseWriter, r *http.Request) {
+		if _, again := callers.LoadOrStore(r.RemoteAddr, true); again {
+			panic(http.ErrAbortHandler)
+		}
+		fmt.Fprint(w, delta(`"content":"a"`)+done)
+	})
+	for range 3 {
+		if _, err := greet(t, client); err != nil {
+			t.Fatal(err)
+		}
 	}
 }

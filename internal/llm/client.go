@@ -152,6 +152,8 @@ func (c *Client) request(ctx context.Context, build func() outgoing) (*http.Requ
 	}
 	request.Header.Set("User-Agent", "nacre")
 	request.Header.Set("Content-Type", "application/json")
+	// This is not sent. It has net/http try again when a kept connection turns out to be closed, as llama.cpp's is after a stream.
+	request.Header["Idempotency-Key"] = nil
 	maps.Copy(request.Header, out.header)
 	return request, nil
 }
