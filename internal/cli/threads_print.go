@@ -175,6 +175,9 @@ func printPassage(out *bufio.Writer, found recall.Passage) {
 		printIndented(out, dim, "$ "+shortened(recall.Line{Text: found.Message.Runs[0].Command}).Text)
 	}
 	printIndented(out, "", shortened(found.Line).Text)
+	if found.Thread.Resume != "" {
+		printIndented(out, dim, "resume: "+found.Thread.Resume)
+	}
 }
 
 func printMessages(out *bufio.Writer, page recall.ThreadPage, wholeResults bool) {

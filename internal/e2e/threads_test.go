@@ -125,6 +125,8 @@ func TestAnErrorLeadsToItsCommandAndItsConversation(t *testing.T) {
 	client.answer("list_threads", nil, "Goal:\n| Make the build pass", "Last reply:\n| The linker")
 	client.refusal("list_threads", object{"agent": "codx"}, "did you mean codex")
 	expectResult(t, home.Try("threads", "list"), 0, "claude --resume first")
+	expectResult(t, home.Try("threads", "search", "linker"), 0, "claude --resume first")
+	expectResult(t, home.Try("threads", "read"), 0, "claude --resume first")
 }
 
 func TestAServerFollowsTranscriptsWithNoDuplicatesAndNoGaps(t *testing.T) {
@@ -195,6 +197,16 @@ func TestTheCallersThreadAndSubagentsAreLeftOut(t *testing.T) {
 	expect(t, sessions(home, "list"), "mine", "other")
 	expect(t, sessions(home, "list", "--since", "36h", "--dir", "/srv"), "mine")
 	expect(t, sessions(home, "search", "topic", "--agent", "codex"))
+}
+
+func TestAClientThatNamesNoThreadIsKnownByItsCall(t *testing.T) {
+	home := homeWithThreads(t)
+	other, mine := converse(home, "other", time.Minute), converse(home, "mine", 10*time.Second)
+	other.dir, mine.dir = home.Dir, home.Dir
+	other.say("user", "the other's goal")
+	mine.say("user", "take over").call("mcp__nacre__read_thread", nil)
+	expect(t, recorded(connect(t, home).answer("read_thread", nil)), "the other's goal")
+	expect(t, sessions(home, "list"), "mine", "other")
 }
 
 func TestALongThreadIsHandedOverAndPaged(t *testing.T) {

@@ -27,8 +27,8 @@ type Thread struct {
 // Caller names the thread from which an agent is asking.
 type Caller struct {
 	Session string // the agent's own id for it
-	// MayBeStale says that the agent can have begun another thread since it named this one.
-	MayBeStale bool
+	// Unsure says that the agent names none, or can have gone on to another since it named this one.
+	Unsure bool
 }
 
 // CallerInEnvironment gives the thread of the agent that started this process, if it names one.
@@ -38,7 +38,8 @@ func CallerInEnvironment() Caller {
 			return Caller{Session: session}
 		}
 	}
-	return Caller{Session: os.Getenv("CLAUDE_CODE_SESSION_ID"), MayBeStale: true} // its /clear restarts no server
+	session := os.Getenv("CLAUDE_CODE_SESSION_ID")
+	return Caller{Session: session, Unsure: session != ""} // its /clear and /resume restart no server
 }
 
 // ThreadFilter narrows a question to some threads. The zero value keeps all but subagents'.
@@ -117,7 +118,7 @@ func (m *Memory) lookAtThreads(c *threadCriteria, question func(*threadView) err
 				return nil
 			}
 			tv := v.withThreads(long)
-			c.own = tv.threadOf(c.ThreadFilter.Caller)
+			c.own = tv.threadOf(c)
 			return question(tv)
 		})
 		switch {
@@ -151,25 +152,26 @@ func (v *threadView) shown(stored bulk.Thread) Thread {
 	return Thread{ThreadFacts: stored.ThreadFacts, ThreadTexts: stored.ThreadTexts, Length: stored.Length}
 }
 
-// threadOf finds the caller's thread. If the name is stale, the caller is in a later one, which has just called us.
-func (v *threadView) threadOf(caller Caller) timeline.ID {
-	if caller.Session == "" {
-		return 0
-	}
+// threadOf finds the caller's thread. If its name is stale or missing, it is the one here that has just called us.
+func (v *threadView) threadOf(c *threadCriteria) timeline.ID {
+	caller := c.ThreadFilter.Caller
 	var named bulk.Thread
-	for thread := range v.long.ThreadsWithSession(caller.Session) {
-		if thread.Session == caller.Session {
-			named = thread
+	if caller.Session != "" {
+		for thread := range v.long.ThreadsWithSession(caller.Session) {
+			if thread.Session == caller.Session {
+				named = thread
+			}
 		}
 	}
-	if !caller.MayBeStale || named.ID == 0 || v.justCalledUs(named) {
+	if !caller.Unsure || v.justCalledUs(named) {
 		return named.ID
 	}
+	dir, _ := os.Getwd() // agents start a server where they were started
 	for thread := range v.long.Threads() {
 		if thread.Updated.Value < max(named.Updated.Value, time.Now().Add(-justNow).UnixMilli()) {
 			break
 		}
-		if thread.Agent == named.Agent && !thread.Subagent && thread.Dir == named.Dir && thread.Started.Value > named.Updated.Value && v.justCalledUs(thread) {
+		if thread.Agent == cmp.Or(named.Agent, thread.Agent) && !thread.Subagent && thread.Dir == cmp.Or(named.Dir, dir) && v.justCalledUs(thread) {
 			return thread.ID
 		}
 	}

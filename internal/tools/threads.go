@@ -41,7 +41,9 @@ func CallerOf(meta map[string]any) recall.Caller {
 			return recall.Caller{Session: session}
 		}
 	}
-	return recall.CallerInEnvironment()
+	caller := recall.CallerInEnvironment()
+	caller.Unsure = caller.Unsure || caller.Session == ""
+	return caller
 }
 
 const defaultThreads = 10
