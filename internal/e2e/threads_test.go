@@ -248,8 +248,10 @@ func TestPassagesAreRanked(t *testing.T) {
 	converse(home, "close", 3*day).say("user", "Why is the connection pool exhausted?")
 	converse(home, "apart", 2*day).say("assistant", "The pool is fine."+strings.Repeat(" More words.", 300)+" I am exhausted.")
 	converse(home, "printed", day).run("make", "pool exhausted", 1)
+	converse(home, "titled", day).say("user", "Look into it").title("Exhausted pool")
 	converse(home, "partly", time.Hour).say("user", "A pool party")
-	expect(t, sessions(home, "search", "pool", "exhausted"), "close", "apart", "printed")
+	expect(t, sessions(home, "search", "pool", "exhausted"), "close", "apart", "titled", "printed")
+	expect(t, sessions(home, "search", "pool", "--author", "codex"))
 	expect(t, sessions(home, "search", "pool", "exhausted", "connection", "wombat", "--limit", "1"), "close")
 }
 

@@ -125,7 +125,7 @@ func (b *briefer) addThreads() {
 		return
 	}
 	v, read := b.withThreads(b.long), 0
-	if b.criteria.own = v.threadOf(b.criteria.ThreadFilter.Caller); b.criteria.own != 0 {
+	if b.criteria.own = v.threadOf(b.criteria); b.criteria.own != 0 {
 		b.session = v.thread(b.criteria.own).Session
 	}
 	for stored := range b.long.Threads() {

@@ -45,6 +45,7 @@ func CallerInEnvironment() Caller {
 // ThreadFilter narrows a question to some threads. The zero value keeps all but subagents'.
 type ThreadFilter struct {
 	Agent        string
+	Author       string // as for runs; Agent takes its place
 	Scope, Dir   string
 	Since, Until string
 	Caller       Caller
@@ -75,7 +76,7 @@ func (f ThreadFilter) resolve() (*threadCriteria, error) {
 		}
 		f.Agent = found.Name
 	}
-	c, err := Filter{Scope: f.Scope, Dir: f.Dir, Author: f.Agent, Since: f.Since, Until: f.Until}.resolve(time.Now())
+	c, err := Filter{Scope: f.Scope, Dir: f.Dir, Author: cmp.Or(f.Agent, f.Author), Since: f.Since, Until: f.Until}.resolve(time.Now())
 	return &threadCriteria{criteria: c, ThreadFilter: f}, err
 }
 

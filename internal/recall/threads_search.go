@@ -41,23 +41,25 @@ type lead struct {
 	message bulk.Message
 	output  bulk.Doc // zero if the match is in the message itself
 	score   float64
+	title   bool // the match is in the title of the thread that the message opens
 }
 
 // passageSearch gathers one page.
 type passageSearch struct {
 	*threadView
 	*threadCriteria
-	terms      fulltext.Terms
-	first, end int
-	page       Passages
-	place      int
-	seen       map[bulk.Doc]bool
+	terms       fulltext.Terms
+	first, end  int
+	page        Passages
+	place       int
+	seen        map[bulk.Doc]bool
+	threadsSeen map[timeline.ID]bool
 }
 
 // SearchThreads finds the messages that hold every term, or failing that any.
 //
-// Matches are ranked a pool at a time, newest pool first, and what commands printed
-// comes after the messages. So a page costs the same however common the terms are.
+// Matches are ranked a pool at a time, newest pool first, and titles and what
+// commands printed come after the messages. So a page costs the same however common the terms are.
 func (m *Memory) SearchThreads(request ThreadSearch) (page Passages, err error) {
 	terms, err := fulltext.ParseTerms(request.Terms)
 	if err != nil {
@@ -72,10 +74,11 @@ func (m *Memory) SearchThreads(request ThreadSearch) (page Passages, err error) 
 		return page, err
 	}
 	notes, err := m.lookAtThreads(c, func(v *threadView) error {
-		s := passageSearch{threadView: v, threadCriteria: c, terms: terms, first: first, end: end, seen: map[bulk.Doc]bool{}}
+		s := passageSearch{threadView: v, threadCriteria: c, terms: terms, first: first, end: end, seen: map[bulk.Doc]bool{}, threadsSeen: map[timeline.ID]bool{}}
 		s.page.First = first
 		if high, low := s.span(); high >= low {
 			s.withEveryTerm(false, high, low)
+			s.byTitle()
 			if s.withEveryTerm(true, high, low); s.place == 0 && len(terms.Each()) > 1 {
 				s.page.AnyTerm = true
 				s.withAnyTerm(high, low)
@@ -153,6 +156,25 @@ func (s *passageSearch) withEveryTerm(printed bool, high, low int64) {
 	}
 }
 
+// byTitle leads to the first message of each thread whose title matches, unless the thread has shown already.
+func (s *passageSearch) byTitle() {
+	if s.page.More {
+		return
+	}
+	var pool []lead
+	for id, title := range s.long.Titles() {
+		if s.threadsSeen[id] || !fulltext.Plain(title).Find(s.terms, 1).All || !s.keeps(s.thread(id)) {
+			continue
+		}
+		for first := range s.long.MessagesFrom(id, 1) {
+			first.Thread = id // a fork begins with a copy
+			pool = append(pool, lead{message: first, title: true})
+			break
+		}
+	}
+	s.take(pool)
+}
+
 // withAnyTerm scores each term's latest documents by how rare it is.
 func (s *passageSearch) withAnyTerm(high, low int64) {
 	const mostForTerm, poolSize = 2000, 100
@@ -203,13 +225,14 @@ func (s *passageSearch) take(pool []lead) {
 	}
 	slices.SortStableFunc(pool, best)
 	for _, found := range pool {
-		if s.seen[found.message.Doc] {
+		if s.seen[found.message.Doc] && !found.title {
 			continue
 		}
 		if s.page.More = s.place == s.end; s.page.More {
 			return
 		}
 		if passage, shown := s.passage(found); shown {
+			s.threadsSeen[found.message.Thread] = true
 			if s.place, s.seen[found.message.Doc] = s.place+1, true; s.place > s.first {
 				s.page.Passages = append(s.page.Passages, passage)
 			}
@@ -224,6 +247,11 @@ func (s *passageSearch) passage(found lead) (passage Passage, shown bool) {
 	}
 	said := s.ingester.ShownMessage(s.long, found.message)
 	var text fulltext.Text = fulltext.Plain(said.Arguments + said.Body)
+	passage.Thread, passage.Message.Tool = s.shown(s.thread(found.message.Thread)), said.Tool
+	if found.title {
+		passage.Line = Line{Number: 1, Text: text.Lines(1, 3)}
+		return passage, fulltext.Plain(passage.Thread.Title).Find(s.terms, 1).All
+	}
 	if passage.Printed = found.output != 0; passage.Printed {
 		record := s.Record(found.output.Row())
 		passage.Message.Runs = []timeline.Run{record.Run(s.text)}
@@ -242,6 +270,5 @@ func (s *passageSearch) passage(found lead) (passage Passage, shown bool) {
 	}
 	spot := matches.Spots[0]
 	passage.Line = Line{Number: spot.Line, Text: text.Lines(spot.Line, max(spot.Line, min(spot.Line+2, matches.Spots[len(matches.Spots)-1].Line))), Match: true, At: spot.Byte}
-	passage.Thread, passage.Message.Tool = s.shown(s.thread(found.message.Thread)), said.Tool
 	return passage, true
 }

@@ -19,6 +19,7 @@ type Param struct {
 	Help     string // states any default and bound, which some clients drop from a schema
 	Choices  []string
 	Required bool
+	Unlisted bool // it is taken, but left out of the schema to keep that short
 	Value    Value
 }
 
@@ -93,6 +94,9 @@ func Schema(params []Param) map[string]any {
 	schema := map[string]any{"type": "object", "properties": properties}
 	var required []string
 	for _, param := range params {
+		if param.Unlisted {
+			continue
+		}
 		property := param.Value.Schema()
 		if property["description"] = param.Help; param.Choices != nil {
 			property["enum"] = param.Choices

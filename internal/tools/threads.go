@@ -51,6 +51,7 @@ const defaultThreads = 10
 func threadParams(filter *recall.ThreadFilter, limit *int, cursor *string) []Param {
 	return slices.Concat([]Param{
 		{Name: "agent", Value: Text{&filter.Agent}, Help: "Such as codex."},
+		{Name: "author", Value: Text{&filter.Author}, Help: "Like agent.", Unlisted: true},
 		{Name: "scope", Value: Text{&filter.Scope}, Help: "workspace for dir's project. Default global."},
 		{Name: "dir", Value: Text{&filter.Dir}, Help: "In or below it."},
 		{Name: "since", Value: Text{&filter.Since}, Help: "2026-01-31, 2h, 3d."},

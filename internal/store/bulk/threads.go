@@ -90,6 +90,17 @@ func (tx *Tx) Threads() iter.Seq[Thread] {
 	return tx.threads("WHERE " + hasMessages + " ORDER BY updated DESC, id DESC")
 }
 
+// Titles yields each thread that has one, the last to change first.
+func (tx *Tx) Titles() iter.Seq2[timeline.ID, string] {
+	return func(yield func(timeline.ID, string) bool) {
+		for row := range tx.db.Query("SELECT id, title FROM threads WHERE title != '' ORDER BY updated DESC") {
+			if !yield(timeline.ID(row.Int(0)), row.Text(1)) {
+				return
+			}
+		}
+	}
+}
+
 // AllThreads yields also those of which only a title or other facts are known.
 func (tx *Tx) AllThreads() iter.Seq[Thread] { return tx.threads("") }
 

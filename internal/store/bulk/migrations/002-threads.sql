@@ -21,6 +21,7 @@ CREATE TABLE threads (
 );
 CREATE INDEX threads_by_time ON threads (updated);
 CREATE INDEX threads_by_version ON threads (version);
+CREATE INDEX threads_by_title ON threads (updated, title) WHERE title != '';
 CREATE INDEX threads_by_session ON threads (session);
 
 -- A message is stored once, however many forks have copied it. One whose role is empty is a tombstone.
