@@ -80,6 +80,7 @@ func (a *app) serveGateway(ctx context.Context, o serveOptions) error {
 		return err
 	}
 	defer state.Close()
+	server.Log.Info("keys and usage are in " + state.String())
 	members := team.New(state, gateway.Variable(tokenVariable))
 	server.Accounts, server.Routes = members, map[string]http.Handler{"GET /metrics": members.Metrics(server.OpenChats)}
 

@@ -137,8 +137,12 @@ func TestCodexCLIsFileIsOnlyRead(t *testing.T) {
 			t.Fatalf("%v after %d refreshes", files, user.mock.Refreshes())
 		}
 	}
-	user.Check(os.Remove(user.Path("auth.json")))
+	user.Write("auth.json", user.mock.AuthJSON(time.Hour))
+	user.mock.RevokeAccess()
 	_, err := greet(t, client)
+	wantFault(t, err, Rejected, "401 Unauthorized: Unauthorized; run: nacre gateway auth login")
+	user.Check(os.Remove(user.Path("auth.json")))
+	_, err = greet(t, client)
 	wantFault(t, err, Credentials, "no Codex login")
 }
 

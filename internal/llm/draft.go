@@ -64,6 +64,10 @@ func (d *draft) broken() error {
 // reply is the result of a stream that ended with err, which may be nil.
 func (d *draft) reply(err error) (Reply, error) {
 	reply := Reply{Text: d.text.String(), Usage: d.usage, Cut: d.finish == "length" || d.finish == "content_filter"}
+	if d.finish == "" && reply.Usage != (Usage{}) { // the output is counted only at the end
+		const bytesPerToken = 4
+		reply.Usage.Output = max(reply.Usage.Output, len(reply.Text)/bytesPerToken)
+	}
 	blank := strings.TrimSpace(reply.Text) == ""
 	switch err = cmp.Or(err, d.checkSize()); {
 	case err != nil:

@@ -145,6 +145,13 @@ func TestUsageMeansTheSameInEachProtocol(t *testing.T) {
 	}
 }
 
+func TestOutputOfABrokenReplyIsEstimated(t *testing.T) {
+	reply, err := gather(clientOf(t, viaMessages), strings.NewReader(opened+piece(0, "text", strings.Repeat("word", 50))))
+	if err == nil || reply.Usage != (Usage{9, 50, 4}) {
+		t.Error(reply.Usage, err)
+	}
+}
+
 func TestMessagesAlternateAndAreCached(t *testing.T) {
 	a := scrub.Constant("a")
 	out := messagesRequest(clientOf(t, viaMessages), "m", Request{System: a, Messages: []Message{

@@ -59,7 +59,7 @@ type Grant struct {
 	Refreshed        bool // this call refreshed the token
 }
 
-// Grant gives a token that should work, other than refused, which may be empty.
+// Grant gives a token that should work: if it can, another than refused, which may be empty.
 // It reads the file each time, since another process may have changed it.
 func (a *Account) Grant(ctx context.Context, refused string) (Grant, error) {
 	file, err := a.read()
@@ -75,10 +75,10 @@ func (a *Account) Grant(ctx context.Context, refused string) (Grant, error) {
 		} else if stale {
 			return Grant{}, err
 		}
-	case stale && file.ours:
-		return Grant{}, fmt.Errorf("the Codex login in %s has expired or was refused; %s", visible.Path(file.path), Remedy)
-	case stale:
-		return Grant{}, fmt.Errorf("the login in %s has expired or was refused, and nacre only reads that file; use Codex CLI once, which renews it, or %s",
+	case file.expired() && file.ours:
+		return Grant{}, fmt.Errorf("the Codex login in %s has expired; %s", visible.Path(file.path), Remedy)
+	case file.expired():
+		return Grant{}, fmt.Errorf("the login in %s has expired, and nacre only reads that file; use Codex CLI once, which renews it, or %s",
 			visible.Path(file.path), Remedy)
 	}
 	grant, err := a.complete(ctx, file.grant())
