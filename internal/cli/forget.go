@@ -66,7 +66,10 @@ func forget(memory *recall.Memory, selection recall.Selection, yes, dryRun bool)
 	sayNotes(notes)
 	if doomed.Runs == 0 && len(doomed.Threads) == 0 {
 		say("no run matches, so there is nothing to forget")
-		return nil
+		if dryRun {
+			return nil
+		}
+		return memory.DropConversations() // the text may be one that was only typed there
 	}
 	if err := previewForget(doomed); err != nil || dryRun {
 		return err

@@ -19,14 +19,15 @@ import (
 
 // Config holds every setting.
 type Config struct {
-	History  History  `toml:"history"`
-	Scrub    Scrub    `toml:"scrub"`
-	Picker   Picker   `toml:"picker"`
-	Output   Output   `toml:"output"`
-	Threads  Threads  `toml:"threads"`
-	Semantic Semantic `toml:"semantic"`
-	LLM      LLM      `toml:"llm"`
-	Gateway  Gateway  `toml:"gateway"`
+	History   History   `toml:"history"`
+	Scrub     Scrub     `toml:"scrub"`
+	Picker    Picker    `toml:"picker"`
+	Output    Output    `toml:"output"`
+	Threads   Threads   `toml:"threads"`
+	Semantic  Semantic  `toml:"semantic"`
+	Assistant Assistant `toml:"assistant"`
+	LLM       LLM       `toml:"llm"`
+	Gateway   Gateway   `toml:"gateway"`
 }
 
 // History says which commands are kept.
@@ -65,11 +66,12 @@ func (o Output) RunBytes() int { return min(o.MaxRunMB, 1<<10) << 20 }
 // Defaults are the settings of a user who has changed none.
 func Defaults() Config {
 	return Config{
-		History:  History{Discover: true},
-		Picker:   Picker{CtrlR: true, Keymap: "auto"},
-		Semantic: defaultSemantic(),
-		Output:   Output{MaxRunMB: 4, MaxTotalMB: 2048, MaxAgeDays: 365},
-		LLM:      defaultLLM(),
+		History:   History{Discover: true},
+		Picker:    Picker{CtrlR: true, Keymap: "auto"},
+		Semantic:  defaultSemantic(),
+		Output:    Output{MaxRunMB: 4, MaxTotalMB: 2048, MaxAgeDays: 365},
+		Assistant: defaultAssistant(),
+		LLM:       defaultLLM(),
 	}
 }
 

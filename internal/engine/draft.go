@@ -26,6 +26,9 @@ type draft struct {
 
 func (e Engine) draft(conversation Conversation) *draft {
 	d := &draft{scrubber: e.Scrubber, tools: append([]Tool{suggestTool()}, conversation.Tools...)}
+	if conversation.NoTools {
+		d.tools = nil
+	}
 	d.describe(conversation)
 	messages := repair(conversation.Messages)
 	if len(messages) == 0 {

@@ -38,6 +38,8 @@ type Conversation struct {
 	Messages   []Message
 	// Tools are offered beside suggest_command, which always is.
 	Tools []Tool
+	// NoTools, for a model that cannot call any, offers none and asks for a command in a code block.
+	NoTools bool
 }
 
 // Machine is where the user is. Any field may be empty.

@@ -7,6 +7,7 @@ import (
 	"nacre/internal/index"
 	"nacre/internal/store"
 	"nacre/internal/store/bulk"
+	"nacre/internal/store/conversation"
 	"nacre/internal/store/journal"
 )
 
@@ -25,6 +26,11 @@ func (in *Ingester) tidy(thorough bool) error {
 	state, err := in.state()
 	if err != nil {
 		return err
+	}
+	if conversation.Expire(in.Dirs, in.Config.Assistant.ConversationLife()); state.Unerased() {
+		if err := conversation.Drop(in.Dirs); err != nil {
+			return err
+		}
 	}
 	lag := index.Lag(in.Dirs, state)
 	switch {

@@ -14,6 +14,8 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"nacre/internal/tools"
 )
 
 const maxRequestBytes = 4 << 20
@@ -99,7 +101,7 @@ func (c *connection) receive() {
 			break
 		}
 	}
-	for end := time.Now().Add(deadline); c.owesAnswers() && time.Now().Before(end); {
+	for end := time.Now().Add(tools.Deadline); c.owesAnswers() && time.Now().Before(end); {
 		time.Sleep(time.Millisecond)
 	}
 }

@@ -4,9 +4,7 @@ package mcp
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io"
-	"time"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
@@ -14,9 +12,6 @@ import (
 	"nacre/internal/tools"
 	"nacre/internal/visible"
 )
-
-// deadline is the longest that a call goes unanswered, whatever holds it up, unless it is a [tools.Waiter].
-const deadline = 20 * time.Second
 
 // Serve answers requests until the input ends or ctx does.
 func Serve(ctx context.Context, env *tools.Env, version string, in io.Reader, out io.Writer) error {
@@ -51,27 +46,7 @@ func handler(tool tools.Tool, env *tools.Env) sdk.ToolHandler {
 		if threads, ok := call.(tools.CallerAware); ok {
 			threads.SetCaller(tools.CallerOf(request.Params.Meta))
 		}
-		limit := deadline
-		if waiter, ok := call.(tools.Waiter); ok {
-			limit += waiter.Waits()
-		}
-		ctx, cancel := context.WithTimeout(ctx, limit)
-		defer cancel()
-		done := make(chan *sdk.CallToolResult, 1)
-		go func() {
-			defer func() {
-				if fault := recover(); fault != nil {
-					done <- result("", fmt.Errorf("nacre has a bug: %v", fault))
-				}
-			}()
-			done <- result(call.Run(ctx, env))
-		}()
-		select {
-		case answer := <-done:
-			return answer, nil
-		case <-ctx.Done():
-			return result("", fmt.Errorf("no answer within %s; try again, or ask the user to run: nacre doctor", limit)), nil
-		}
+		return result(tools.Run(ctx, call, env)), nil
 	}
 }
 

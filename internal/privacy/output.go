@@ -99,8 +99,8 @@ func texts(words []cmdline.Word) []string {
 func printsSecret(words []string, redirects []cmdline.Redirect) bool {
 	program, args := cmdline.ProgramName(words[0]), words[1:]
 	if listed(viewers, program) {
-		return slices.ContainsFunc(args, holdsSecrets) ||
-			slices.ContainsFunc(redirects, func(r cmdline.Redirect) bool { return r.Op == "<" && holdsSecrets(r.Target.Text) })
+		return slices.ContainsFunc(args, HoldsSecrets) ||
+			slices.ContainsFunc(redirects, func(r cmdline.Redirect) bool { return r.Op == "<" && HoldsSecrets(r.Target.Text) })
 	}
 	if program == "printenv" && slices.ContainsFunc(args, namesSecret) {
 		return true
@@ -139,8 +139,8 @@ func isChoice(choices, word string) bool {
 	return false
 }
 
-// holdsSecrets reports whether a path is that of a key or of a file of credentials.
-func holdsSecrets(file string) bool {
+// HoldsSecrets reports whether a path is that of a key or of a file of credentials.
+func HoldsSecrets(file string) bool {
 	file = "/" + strings.ToLower(strings.ReplaceAll(file, `\`, "/"))
 	name, extension := path.Base(file), path.Ext(file)
 	if listed(".example .sample .template .dist .pub .md", extension) {

@@ -16,10 +16,10 @@ func TouchesSecret(arguments string) (fileLine string, touches bool) {
 		name, value, _ := strings.Cut(strings.TrimSpace(line), ": ")
 		switch name = strings.ToLower(name); {
 		case strings.Contains(name, " "):
-			if strings.HasPrefix(name, "*** ") && holdsSecrets(value) { // a patch's "*** Add File: .env"
+			if strings.HasPrefix(name, "*** ") && HoldsSecrets(value) { // a patch's "*** Add File: .env"
 				return line, true
 			}
-		case (strings.Contains(name, "path") || strings.Contains(name, "file") || listed("include glob uri", name)) && holdsSecrets(value):
+		case (strings.Contains(name, "path") || strings.Contains(name, "file") || listed("include glob uri", name)) && HoldsSecrets(value):
 			return line, true
 		case listed("command cmd script input chars", name):
 			touches = touches || PrintsSecret(value)
@@ -27,7 +27,7 @@ func TouchesSecret(arguments string) (fileLine string, touches bool) {
 	}
 	// A script has its commands and paths in quotes.
 	for piece := range strings.FieldsFuncSeq(arguments, func(char rune) bool { return char == '"' || char == '\'' || char == '`' }) {
-		touches = touches || len(piece) < len(arguments) && (PrintsSecret(piece) || strings.ContainsAny(piece, "./") && !strings.ContainsAny(piece, " \n(") && holdsSecrets(piece))
+		touches = touches || len(piece) < len(arguments) && (PrintsSecret(piece) || strings.ContainsAny(piece, "./") && !strings.ContainsAny(piece, " \n(") && HoldsSecrets(piece))
 	}
 	return "", touches
 }

@@ -1,6 +1,7 @@
 package recall
 
 import (
+	"errors"
 	"slices"
 	"strings"
 	"time"
@@ -9,6 +10,7 @@ import (
 	"nacre/internal/ingest"
 	"nacre/internal/match"
 	"nacre/internal/source/histfile"
+	"nacre/internal/store/conversation"
 )
 
 // Selection picks runs, and messages of threads, to forget: those that meet every condition given.
@@ -163,9 +165,12 @@ func (m *Memory) Forget(doomed Doomed) error {
 		if err := m.ingester.Forget(doomed.rows); err != nil {
 			return err
 		}
-		return m.ingester.ForgetThreads(doomed.inThreads)
+		return errors.Join(m.ingester.ForgetThreads(doomed.inThreads), m.DropConversations())
 	})
 }
+
+// DropConversations ends the assistant's conversations, which may repeat any text in other words.
+func (m *Memory) DropConversations() error { return conversation.Drop(m.ingester.Dirs) }
 
 // Erase clears forgotten text out of the database and the index. It rewrites both.
 func (m *Memory) Erase() error {

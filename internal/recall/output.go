@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 	"strings"
+	"time"
 
 	"nacre/internal/cmdline"
 	"nacre/internal/store"
@@ -179,6 +180,22 @@ func (v *view) lastFinished() (last Hit, err error) {
 		return last, errors.New("no recent run is known to have finished; run a command in a shell that nacre records, or give a run's id")
 	}
 	return last, nil
+}
+
+// LastHere gives the latest run before this one, in this process's shell, or in any if we do not record that.
+func (m *Memory) LastHere() (last timeline.Run, found bool, err error) {
+	const mostRead = 20
+	request := HistoryRequest{Limit: mostRead, Filter: Filter{Scope: "session", Author: timeline.User}}
+	if _, err := request.resolve(time.Now()); err != nil {
+		request.Scope = ""
+	}
+	page, err := m.History(request)
+	for _, hit := range page.Hits {
+		if hit.Exit.Known || !runsNacre(hit.Command) {
+			return hit.Run, true, nil
+		}
+	}
+	return last, false, err
 }
 
 func runsNacre(command string) bool {

@@ -93,6 +93,15 @@ func askPrompt(found recall.Evidence) scrub.Text {
 		scrub.Constant("\nAnswer from the entries above, and cite them as [id:...]."))...)
 }
 
+// Quoted gives the start of a recorded text for a prompt, in about so many bytes, each line behind a margin.
+func Quoted(text string, room int) string {
+	block, used := quoted(defuse(text), room)
+	if used < len(text) {
+		block += "(the rest is left out)\n"
+	}
+	return block
+}
+
 // markers are our delimiters and ids, and the tokens with which chat templates
 // start a turn, which servers also recognise inside a message.
 var markers = sync.OnceValue(func() *regexp.Regexp {
