@@ -2,7 +2,6 @@ package main
 
 import (
 	"bytes"
-	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -18,8 +17,9 @@ import (
 const (
 	floodMB   = 20
 	floodTime = time.Minute
-	// lastWord ends the flood, and must be found in what a contender kept of it.
-	lastWord = "quetzal"
+	// The flood starts and ends with these. Both must be found in what nacre kept of it,
+	// and one in what a peer kept, since backscroll searches only the start of a long output.
+	firstWord, lastWord = "axolotl", "quetzal"
 )
 
 // measureCapture times a shell whose output is being kept against one on a bare terminal.
@@ -43,9 +43,9 @@ func measureCapture(b *bench) []*table {
 }
 
 func colouredLines() []byte {
-	var text bytes.Buffer
+	text := bytes.NewBufferString(firstWord + "\n")
 	for n := 0; text.Len() < floodMB*1e6; n++ {
-		fmt.Fprintf(&text, "\x1b[32m%08d\x1b[0m \x1b[1;34mINFO\x1b[0m compiled src/module%d/file%d.go in \x1b[33m%d ms\x1b[0m\n", n, n%97, n%1013, n%911)
+		fmt.Fprintf(text, "\x1b[32m%08d\x1b[0m \x1b[1;34mINFO\x1b[0m compiled src/module%d/file%d.go in \x1b[33m%d ms\x1b[0m\n", n, n%97, n%1013, n%911)
 	}
 	return append(text.Bytes(), lastWord+"\n"...)
 }
@@ -85,10 +85,14 @@ func (ty *typist) timeFlood(turn int) (time.Duration, error) {
 	if err != nil || ty.name == bare {
 		return took, err
 	}
-	// The last word is only in the output, and the answer shows the command that printed it.
+	// These words are only in the output, and the answer shows the command that printed them.
+	finds := func(term string) bool {
+		found, err := ty.run(append(slices.Clip(ty.findOutput), term)...)
+		return err == nil && strings.Contains(found, word)
+	}
 	return took, errors.Join(eventually(func() error {
-		if found, err := ty.run(append(slices.Clip(ty.findOutput), lastWord)...); err != nil || !strings.Contains(found, word) {
-			return cmp.Or(err, errors.New("the end of the output was not kept"))
+		if start, end := finds(firstWord), finds(lastWord); !start && !end || ty.name == ours && start != end {
+			return errors.New("the output was not kept")
 		}
 		return nil
 	}), ty.finishWork())

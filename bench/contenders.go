@@ -90,7 +90,7 @@ var contenders = []contender{{
 	hooks: true, runs: atuinRuns, succeeded: "exit=0",
 	daemon: []string{"daemon", "start"}, health: []string{"daemon", "status"}, healthy: "Healthy: true",
 	captureFiles: map[string]string{".atuin/config.toml": atuinConfig + atuinDaemon + "[pty_proxy]\nenabled = true\n[output]\nenabled = true\n"},
-	findOutput:   []string{"output", "search"},
+	findOutput:   []string{"output", "search", "--limit", "20", "-C", "0"},
 	readThreads:  []string{"threads", "import"}, searchThreads: []string{"threads", "search"}, threadsTool: "atuin_threads_search",
 }, {
 	name: "deja-vu", program: "deja",

@@ -60,7 +60,8 @@ type todoEntry struct {
 	Rest    jsontext.Value `json:",embed"` //nolint:staticcheck // json v2 has this option
 }
 
-func (e todoEntry) id() string { return strings.Trim(string(e.ID), `"`) }
+// id reads 1.0, as some programs write it, as 1.
+func (e todoEntry) id() string { return strings.Trim(strings.TrimSuffix(string(e.ID), ".0"), `"`) }
 
 func parseTodos(text string) (file todoFile, err error) {
 	switch trimmed := strings.TrimSpace(text); {

@@ -107,18 +107,24 @@ func (t *typist) see(output []byte, at time.Time) (before, after []byte, entered
 }
 
 // withoutPaste takes the echo of a large paste out of output. A terminal that falls
-// behind drops parts of it, so a line may also join the start of one to the end of another.
+// behind drops parts of it, so a line may also join the start of one to the end of another, or to the program's own.
 func (t *typist) withoutPaste(output []byte, at time.Time) (rest []byte, entered bool) {
 	const telling = 12 // bytes that are unlikely to match by chance
 	for line := range bytes.Lines(output) {
-		start, end := line[:min(len(line), telling)], line[max(len(line)-telling, 0):]
+		same := 0
+		for same < min(len(line), len(t.echo)) && line[same] == t.echo[same] {
+			same++
+		}
+		if same < len(line) && (same >= telling || same > 0 && len(line)-same > len("\r\n") && bytes.Contains(t.echo, line[same:])) {
+			t.echo, line = t.echo[same:], line[same:]
+		}
 		if _, after, found := bytes.Cut(t.echo, line); found {
 			t.echo = after
-		} else if !bytes.HasPrefix(t.echo, start) && !bytes.Contains(t.echo, end) {
+		} else if !bytes.Contains(t.echo, line[max(len(line)-2*telling, 0):]) {
 			rest = append(rest, line...)
 			continue
 		}
-		t.typed, entered = at, entered || len(rest) == 0 && line[len(line)-1] == '\n'
+		t.typed, entered = at, entered || line[len(line)-1] == '\n'
 	}
 	return rest, entered && len(rest) == 0
 }
