@@ -45,7 +45,7 @@ func roleOf(call []string) Role {
 		if listed("-h --help --version --dry-run", arg) {
 			return ""
 		}
-		if (!strings.HasPrefix(arg, "-") || listed("--build --test", arg)) && !strings.Contains(arg, "=") && !listed("-C -f -t -c -e -p -pl -w --prefix --filter", call[i]) {
+		if (!strings.HasPrefix(arg, "-") || listed("--build --test", arg)) && !strings.Contains(arg, "=") && !listed("-C -f -j -c -e -p -pl -w --prefix --filter", call[i]) {
 			operands = append(operands, strings.TrimLeft(arg, "-"))
 		}
 	}

@@ -1,0 +1,265 @@
+package e2e
+
+import (
+	"fmt"
+	"net"
+	"os"
+	"os/exec"
+	"strings"
+	"testing"
+	"time"
+
+	"nacre/internal/testkit"
+)
+
+func missingModule(name string) string {
+	return "Traceback (most recent call last):\n  File \"/app/a.py\", line 3, in <module>\n    import " + name + "\nModuleNotFoundError: No module named '" + name + "'\n"
+}
+
+func (term *terminal) did(commands ...string) {
+	for _, command := range commands {
+		term.ran(command, 0, "")
+	}
+}
+
+func commandsOf(list any) (commands []string) {
+	for _, each := range list.([]any) {
+		commands = append(commands, each.(object)["command"].(string))
+	}
+	return commands
+}
+
+func TestAFixIsFoundByTextByIDAndByDefault(t *testing.T) {
+	t.Parallel()
+	term := newTerminal(t)
+	term.ran("python a.py", 1, missingModule("yaml"))
+	term.did("pip install yml")
+	failed := term.ran("python a.py", 1, missingModule("yaml"))
+	term.did("ls", "git status")
+	term.dir = "/elsewhere"
+	term.did("npm install")
+	term.dir = "/app"
+	term.did("pip install pyyaml", "cd .")
+	passed := term.ran("python a.py", 0, "")
+	term.dir = "/other"
+	other := term.ran("python b.py", 1, missingModule("toml"))
+	again := term.ran("./job", 1, "starting\n"+missingModule("yaml"))
+	for _, args := range [][]string{{}, {again}, {"--id", again[:6]}, {"No module named 'yaml'"}, {"\x1b[31m" + strings.ReplaceAll(missingModule("yaml"), "\n", "\r\n")}} {
+		best := term.JSON(append([]string{"fix", "--json"}, args...)...)[0]
+		expect(t, []string{best["id"].(string), best["pass"].(object)["id"].(string)}, failed, passed)
+		expect(t, commandsOf(best["steps"]), "pip install pyyaml")
+		expect(t, commandsOf(best["tried"]), "pip install yml")
+	}
+	client := connect(t, term.Home)
+	client.answer("find_fix", object{}, "1. Fixed.", "| pip install pyyaml", "Passed [id:"+passed)
+	client.answer("find_fix", object{"id": other}, "No earlier failure")
+	client.answer("find_fix", object{"error": "No module named 'toml'"}, "1. Never fixed")
+	client.refusal("find_fix", object{"id": passed}, "passed")
+	client.refusal("find_fix", object{"error": "12 /"}, "no words")
+	expectResult(t, term.Try("fix", "--id", again, "text"), 2, "not both")
+
+	term.Run("forget", "--yes", other)
+	client.answer("find_fix", object{"error": "No module named 'toml'"}, "No earlier failure")
+	expect(t, term.FilesHolding("toml"))
+}
+
+func TestHowAFailureEnded(t *testing.T) {
+	t.Parallel()
+	term := newTerminal(t)
+	term.ran("make test", 2, "Error: the socket hung up\n")
+	term.did("ls", "make test")
+	term.ran("git push", 128, "fatal: The current branch one has no upstream branch.\n")
+	term.did("git push -u origin one")
+	term.ran("serve", 1, "listen tcp :8080: bind: address already in use\n")
+	term.dir = "/elsewhere"
+	term.did("kill 4242")
+	term.dir = "/app"
+	term.capture(term.begin("serve"), "listening\n")
+	term.ran("cargo build", 101, "error: could not find `Cargo.toml` in `/app` or any parent directory\n")
+	term.did("cargo clean")
+	client := connect(t, term.Home)
+	client.answer("find_fix", object{"error": "socket hung up"}, "Passed with nothing in between")
+	client.answer("find_fix", object{"error": "fatal: The current branch two has no upstream branch."}, "command changed", "| git push -u origin one")
+	client.answer("find_fix", object{"error": "listen tcp :9090: bind: address already in use"}, "Probably fixed", "| kill 4242")
+	client.answer("find_fix", object{"error": "error: could not find `Cargo.toml` in `/b` or any parent directory"}, "Never fixed")
+}
+
+func TestTheFixThatWorkedMostOftenComesFirst(t *testing.T) {
+	t.Parallel()
+	term := newTerminal(t)
+	for _, fix := range []string{"npm ci", "npm ci", "rm -rf node_modules"} {
+		term.ran("npm test", 1, "Error: Cannot find module 'jest'\n")
+		term.did(fix, "npm test")
+	}
+	fixes := term.JSON("fix", "--json", "Cannot find module 'jest'")
+	expect(t, column(fixes, "times"), "2", "1")
+	expect(t, commandsOf(fixes[0]["steps"]), "npm ci")
+}
+
+func TestAnAgentsFixComesWithItsEditsAndItsWords(t *testing.T) {
+	home := homeWithThreads(t)
+	talk := converse(home, "first", day).say("user", "build it").run("cd /srv/app && go build ./... 2>&1 | tail -5", "# app\n./a.go:3:9: undefined: parseFlags\n", 0)
+	talk.say("assistant", "It was renamed.").result(talk.call("Edit", object{"old_string": "a", "file_path": "/srv/app/a.go"}), "done", 0)
+	talk.run("go build ./...", "", 0).say("assistant", "It builds now.")
+	connect(t, home).answer("find_fix", object{"error": "cmd/b.go:70:2: undefined: parseFlags"},
+		"1. Fixed.", "| /srv/app/a.go", "message=3:\n| It was renamed.", "| It builds now.")
+}
+
+func TestWithoutOutputAFixIsMatchedOnTheCommand(t *testing.T) {
+	t.Parallel()
+	home := testkit.NewHome(t)
+	ran := func(command string, minutes time.Duration, exit int, commit string) object {
+		return run(command, minutes*time.Minute, "exit", exit, "cwd", "/app", "commit", strings.Repeat(commit, 40))
+	}
+	home.ImportRuns(ran("make", 9, 2, "a"), ran("git pull", 8, 0, "a"), ran("make", 7, 0, "b"), ran("make", 1, 2, "b"))
+	client := connect(t, home)
+	client.answer("find_fix", object{}, "weaker", "| git pull", "| bbbbbbbb", "nacre config enable output")
+	client.refusal("find_fix", object{"error": "it broke"}, "nacre config enable output")
+}
+
+func TestNewRulesMaskAStoredError(t *testing.T) {
+	t.Parallel()
+	term := newTerminal(t)
+	term.ran("deploy", 1, "error: tenant zebra77 is locked\n")
+	expect(t, column(term.JSON("fix", "--json", "tenant zebra77"), "ending"), "never_passed")
+	term.Run("scrub", "add", "--yes", `zebra\d+`)
+	expect(t, term.FilesHolding("zebra77"))
+	if text := term.Run("fix", "is locked"); strings.Contains(text, "zebra") || !strings.Contains(text, "Never fixed") {
+		t.Error(text)
+	}
+}
+
+// repository is a real one, in which nacre records real commands.
+type repository struct{ *testkit.Home }
+
+func newRepository(t *testing.T) repository {
+	t.Helper()
+	t.Parallel()
+	if _, err := exec.LookPath("git"); err != nil {
+		t.Skip(err)
+	}
+	r := repository{testkit.NewHome(t)}
+	r.Run("config", "enable", "output")
+	r.Write(".gitconfig", "[user]\nname = dev\nemail = dev@example.com\n")
+	r.Write("app/test.sh", "echo checking; test ! -e broken || { echo 'a.c:3:1: error: x undeclared'; echo 'make: *** [all] Error 1'; exit 2; }\n")
+	r.record("git", "init", "-qb", "main")
+	r.commit("Begin")
+	return r
+}
+
+func (r repository) command(args ...string) *exec.Cmd {
+	cmd := r.Command(args...)
+	cmd.Dir = r.Path("app")
+	return cmd
+}
+
+func (r repository) record(args ...string) {
+	time.Sleep(20 * time.Millisecond) // files' times are coarser than runs'
+	r.Finish(r.command(append([]string{"run", "--"}, args...)...))
+	time.Sleep(20 * time.Millisecond)
+}
+
+func (r repository) commit(subject string) {
+	r.record("sh", "-c", "git add -A && git commit -qm '"+subject+"'")
+}
+
+func TestABriefingAndAFailureTellWhatChanged(t *testing.T) {
+	r := newRepository(t)
+	client, here := connect(t, r.Home), object{"dir": r.Path("app")}
+	r.record("sh", "test.sh")
+	client.answer("project_briefing", here, "branch=main", "test: passed", "| sh test.sh\nno file has changed since", "nacre config enable threads")
+	r.Write("app/broken", "")
+	client.answer("project_briefing", here, `changed since: 1 file, "broken"`)
+	r.commit("Break it")
+	r.record("sh", "test.sh")
+	client.answer("read_output", object{}, "Last passed here", "Then: commit=", "numbers aside: 2-3.", `1 file, "broken"`, "commit: Break it")
+	r.Finish(r.command("todos", "add", "mend it"))
+	client.answer("project_briefing", here, "test: failed", "not passed since", "error:\n| a.c:3:1: error: x undeclared\n\n", "id=1 status=open\n| mend it")
+	r.record("rm", "broken")
+	r.commit("Mend it")
+	r.record("sh", "test.sh")
+	if text := client.answer("project_briefing", here, "test: passed"); strings.Contains(text, "not passed since") || strings.Contains(text, "Flaky") {
+		t.Error(text)
+	}
+	if text := client.answer("find_fix", object{"error": "x undeclared"}, "| rm broken", "commit: Mend it"); strings.Contains(text, "Break it") {
+		t.Error(text)
+	}
+	client.refusal("project_briefing", object{"dir": r.Path("nowhere")}, "not a directory")
+}
+
+// TestListening is the server of the next test.
+func TestListening(t *testing.T) {
+	if os.Getenv("LISTEN") == "" {
+		t.Skip("only as a child")
+	}
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer listener.Close()
+	fmt.Println(listener.Addr().(*net.TCPAddr).Port)
+	_, _ = os.Stdin.Read(make([]byte, 1))
+}
+
+func TestABriefingHasWhatIsRunningWithItsPort(t *testing.T) {
+	r := newRepository(t)
+	self, err := os.Executable()
+	r.Check(err)
+	server := r.command("run", "--", "env", "LISTEN=1", self, "-test.run=^TestListening$")
+	input, _ := server.StdinPipe()
+	output, _ := server.StdoutPipe()
+	r.Check(server.Start())
+	defer func() { _, _ = input.Close(), server.Wait() }()
+	var port string
+	_, err = fmt.Fscan(output, &port)
+	r.Check(err)
+	testkit.Eventually(t, "the port", func() bool { return strings.Contains(r.Finish(r.command("brief")).Stdout, "ports="+port) })
+}
+
+func TestFlakyIsNotTheSameAsBeingWorkedOn(t *testing.T) {
+	t.Parallel()
+	term := newTerminal(t)
+	for round := range 3 {
+		term.ran("npm run e2e", 1, fmt.Sprintf("Error: timed out after %dms\n", 500+round))
+		term.did("npm run e2e")
+	}
+	for _, name := range []string{"a", "b", "c"} {
+		term.ran("go test", 1, "./a.go:1:1: undefined: "+name+"\n")
+		term.did("go test")
+		term.ran("make", 2, "a.c:1:1: error: bad\n")
+		term.did("vim a.c", "make", "vim a.c")
+	}
+	term.ran("pytest -k one", 1, "")
+	term.ran("npm run biuld", 1, "npm error Missing script: \"biuld\"\n")
+	term.did("pytest", "npm run build")
+	briefing := term.JSON("brief", "--json", "--dir", "/app")[0]
+	expect(t, commandsOf(briefing["flaky"]), "npm run e2e")
+	expect(t, commandsOf(briefing["failures"]))
+}
+
+func TestABriefingSinceLeavesOutTheOldAndTheCallersOwn(t *testing.T) {
+	home := homeWithThreads(t)
+	converse(home, "old", 3*day).say("user", "the old goal").run("cargo build", "", 0)
+	converse(home, "other", time.Hour).say("user", "the other goal").run("npm install left-pad", "", 0).run("npm test", "Error: boom\n", 1)
+	converse(home, "mine", time.Minute).say("user", "my goal").run("npm install right-pad", "", 0)
+	home.Env = append(home.Env, "CLAUDE_CODE_SESSION_ID=mine")
+	text := connect(t, home).answer("project_briefing", object{"dir": "/srv/app", "since": "1d"})
+	expect(t, recorded(text), "npm test", "Error: boom", "npm install left-pad", "the other goal")
+}
+
+func TestABriefingStaysUnderFourKilobytes(t *testing.T) {
+	home := homeWithThreads(t)
+	long := strings.Repeat(" é\x01\n[id:x]", 200)
+	for i := range 4 {
+		talk := converse(home, fmt.Sprint("s", i), time.Hour).say("user", long)
+		talk.dir = home.Dir
+		for _, verb := range []string{"build", "test", "lint", "start"} {
+			talk.run(fmt.Sprintf("npm run %s '%d%s'", verb, i, long), "", 0).run(fmt.Sprintf("./%s '%d%s'", verb, i, long), "error: "+long, 1)
+		}
+		home.Run("todos", "add", strings.Repeat("long ", 200))
+	}
+	text := connect(t, home).answer("project_briefing", object{}, "build: ", "start: ", "not passed since", "Open TODOs", "there are more")
+	if len(text) >= 4000 || strings.Contains(text, "\n[id:x]") {
+		t.Errorf("%d bytes: %s", len(text), text)
+	}
+}

@@ -1,0 +1,56 @@
+package project
+
+import (
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+)
+
+func TestIgnoreRules(t *testing.T) {
+	rules := slices.Concat(parseIgnores("", "\uFEFF*.tmp\r\n!keep.tmp\n/out\nbuild/\ndocs/**/*.html\n**/gen/x\n# a\n"), parseIgnores("sub/", "/local"))
+	for want, names := range map[bool]string{
+		true:  "a.tmp sub/a.tmp out sub/build/ docs/a.html docs/a/b/c.html gen/x a/gen/gen/x sub/local",
+		false: "keep.tmp sub/out build sub/docs/a.html docs/a/b.md gen/y sub/a/local",
+	} {
+		for name := range strings.FieldsSeq(names) {
+			applying := rules[:len(rules)-1]
+			if strings.HasPrefix(name, "sub/") {
+				applying = rules
+			}
+			if path, isDir := strings.CutSuffix(name, "/"); applying.ignore(path, isDir) != want {
+				t.Errorf("%s is not ignored=%v", name, want)
+			}
+		}
+	}
+}
+
+func TestChangesAreEditsAndRemovalsThatGitWouldSee(t *testing.T) {
+	top, then := t.TempDir(), time.Now().Add(-time.Hour)
+	check := func(err error) {
+		if err != nil {
+			t.Fatal(err)
+		}
+	}
+	write := func(names ...string) {
+		for _, name := range names {
+			check(os.MkdirAll(filepath.Dir(filepath.Join(top, name)), 0o700))
+			check(os.WriteFile(filepath.Join(top, name), []byte("out/\n"), 0o600))
+		}
+	}
+	write(".git/HEAD", ".gitignore", "a/same.go", "a/edited.go", "b/removed.go", "b/same.go")
+	check(filepath.WalkDir(top, func(path string, _ fs.DirEntry, _ error) error { return os.Chtimes(path, then, then) }))
+	write("a/edited.go", "a/new.go", "a/new.o", "out/built", ".git/index")
+	check(os.Remove(filepath.Join(top, "b/removed.go")))
+	changes, complete := Find(top).Changes(then.Add(time.Minute))
+	var paths []string
+	for _, change := range changes {
+		paths = append(paths, change.Path)
+	}
+	if slices.Sort(paths); !complete || !slices.Equal(paths, []string{"a/edited.go", "a/new.go", "b/"}) {
+		t.Errorf("got %q, complete: %v", paths, complete)
+	}
+}
