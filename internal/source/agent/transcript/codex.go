@@ -231,7 +231,7 @@ func describeChanges(changes []byte) string {
 
 // callOf gives the call that an item ends, or a new one if a script or the user made it.
 func (p *codex) callOf(row *codexRow, item *codexItem, tool string) *call {
-	if w := p.takeCall(item.ID); w.call != nil {
+	if w := p.takeIf(func(w waiter) bool { return cmp.Or(w.call.command.CallID, w.id) == item.ID }); w.call != nil {
 		return w.call
 	}
 	return p.newCall(row, item.ID, tool)

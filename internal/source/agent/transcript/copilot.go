@@ -141,9 +141,9 @@ func (p *copilot) start(facts *Thread, row *copilotRow, key int64) {
 	data := &row.Data
 	if isOneOf(data.Tool, "read_bash read_powershell") {
 		var shell copilotShell
-		if decode(data.Arguments, &shell); p.divert(shell.name(), row.Agent+data.CallID) {
-			return
-		}
+		decode(data.Arguments, &shell)
+		p.divert(shell.name(), row.Agent+data.CallID)
+		return
 	}
 	c := toolCall(key, row.Timestamp.get(), data.Tool, "").
 		asShell(isOneOf(data.Tool, "bash powershell local_shell"), copilotName, data.CallID, p.place.Dir, data.Arguments)
@@ -172,15 +172,28 @@ func (p *copilot) complete(facts *Thread, row *copilotRow) {
 			p.answer(facts, c, text, !data.Success)
 		}
 	case exit.Known || !named:
-		if !c.command.Exit.Known {
+		if c.Run == 0 { // the end of one in the background is noticed late
 			c.endsAt(row.Timestamp.get())
 		}
-		p.ran(facts, c, continued(c.command.Output, output), exit.Or(c.command.Exit))
+		p.ran(facts, c, continued(c.command.Output, copilotOutput(output)), exit.Or(c.command.Exit))
 	default:
 		p.ran(facts, c, continued(c.command.Output, output), c.command.Exit)
 		shell, _, _ = strings.Cut(strings.TrimSuffix(shell, ">"), " ")
 		p.inBackground(w, shell)
 	}
+}
+
+// copilotOutput replaces the notice of a large output with its file, which lasts only until Copilot exits, or else with its preview.
+func copilotOutput(output string) string {
+	if !strings.HasPrefix(output, "Output too large to read at once") {
+		return output
+	}
+	notice, rest, _ := strings.Cut(output, "\n")
+	_, preview, _ := strings.Cut(rest, " chars):\n")
+	if _, file, _ := strings.Cut(notice, "Saved to: "); matches("*-copilot-tool-output-*.txt", filepath.Base(file)) {
+		return cmp.Or(readOutput(file), preview, output)
+	}
+	return output
 }
 
 // continued adds what a look at a running command showed, which may be all of its output again.
@@ -195,7 +208,6 @@ func continued(before, seen string) string {
 func (p *copilot) ended(facts *Thread, row *copilotRow) {
 	shell := row.Data.Kind.V
 	if w := p.take(background + shell.name()); w.call != nil {
-		w.call.endsAt(row.Timestamp.get())
 		p.ranUnseen(facts, w.call, shell.Exit.get())
 		p.await(w)
 	}

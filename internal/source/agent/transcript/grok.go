@@ -69,14 +69,16 @@ type grokUpdate struct {
 			Name string `json:"name"`
 		} `json:"x.ai/tool"`
 	} `json:"_meta"`
-	CallID string             `json:"toolCallId"`
-	Title  string             `json:"title"`
-	Status string             `json:"status"`
-	Input  jsontext.Value     `json:"rawInput"`
-	Result object[grokResult] `json:"rawOutput"`
-	Task   object[grokResult] `json:"task_snapshot"`
-	Child  string             `json:"child_session_id"`
-	Parent string             `json:"parent_session_id"`
+	CallID   string             `json:"toolCallId"`
+	Title    string             `json:"title"`
+	Status   string             `json:"status"`
+	Input    jsontext.Value     `json:"rawInput"`
+	Result   object[grokResult] `json:"rawOutput"`
+	Task     object[grokResult] `json:"task_snapshot"`
+	TaskID   string             `json:"task_id"`
+	TaskCall string             `json:"tool_call_id"`
+	Child    string             `json:"child_session_id"`
+	Parent   string             `json:"parent_session_id"`
 }
 
 type grokResult struct {
@@ -86,8 +88,11 @@ type grokResult struct {
 	Dir       string         `json:"current_dir"`
 	Output    jsontext.Value `json:"output"` // a task's text, an MCP result, or a command's bytes as numbers
 	ForPrompt string         `json:"output_for_prompt"`
-	Truncated bool           `json:"truncated"`
-	File      string         `json:"output_file"`
+	Listing   object[struct {
+		Text string `json:"content"`
+	}] `json:"Content"`
+	Truncated bool   `json:"truncated"`
+	File      string `json:"output_file"`
 }
 
 // grok joins neighbouring chunks into a message; said is 1 while another may follow.
@@ -122,15 +127,17 @@ func (p *grok) parse(line []byte) bool {
 		p.result(at, update)
 	case "tool_call_update":
 		p.result(at, update)
+	case "task_backgrounded":
+		p.detach(p.take(update.TaskCall), update.TaskID)
 	case "task_completed":
-		if c := p.takeCall(update.Task.V.Task).call; c != nil && c.isShell() {
+		if c := p.take(background + update.Task.V.Task).call; c != nil {
 			c.endsAt(at)
 			p.ran(&p.facts, c, p.fullOutput(&update.Task.V, update.Task.V.text()), update.Task.V.Exit.get())
 		}
 	case "subagent_spawned":
 		p.note(&Thread{ID: update.Child, Parent: update.Parent, Subagent: true})
 	default:
-		return isOneOf(update.Kind, "user_message_chunk agent_thought_chunk plan turn_completed background_tasks task_backgrounded subagent_finished "+
+		return isOneOf(update.Kind, "user_message_chunk agent_thought_chunk plan turn_completed background_tasks subagent_finished "+
 			"compaction_checkpoint rewind_marker available_commands_update current_mode_update retry_state") || strings.HasPrefix(update.Kind, "auto_compact_")
 	}
 	return true
@@ -172,7 +179,7 @@ func (r *grokResult) text() string {
 		_, output, _ := strings.Cut(r.ForPrompt, "\n") // after a line with the status
 		return output
 	}
-	return strings.TrimPrefix(describe(r.Output), "OkayOutput: ")
+	return cmp.Or(r.Listing.V.Text, strings.TrimPrefix(describe(r.Output), "OkayOutput: "))
 }
 
 func (p *grok) result(at timeline.Optional, update *grokUpdate) {
@@ -195,14 +202,20 @@ func (p *grok) result(at timeline.Optional, update *grokUpdate) {
 	}
 	switch text = cmp.Or(text, result.text()); {
 	case c.isShell() && result.Type == "BackgroundTaskStarted":
-		p.ranUnseen(&p.facts, c, timeline.Optional{})
-		p.inBackground(w, update.CallID)
+		p.detach(w, result.Task)
 	case c.isShell() && result.Type == "Bash":
 		c.command.Dir = cmp.Or(result.Dir, c.command.Dir)
 		c.endsAt(at)
 		p.ran(&p.facts, c, p.fullOutput(result, text), result.Exit.get())
 	default:
 		p.answer(&p.facts, c, text, update.Status != "completed")
+	}
+}
+
+func (p *grok) detach(w waiter, task string) {
+	if w.call != nil && w.call.isShell() {
+		p.ranUnseen(&p.facts, w.call, timeline.Optional{})
+		p.inBackground(w, task)
 	}
 }
 

@@ -249,7 +249,6 @@ func (m *hermesRow) outcome() (result hermesResult, isJSON bool) {
 }
 
 func (h *hermes) result(s *hermesSession, m *hermesRow) {
-	const neverRan = -1
 	shell, dir := keyOf(0, s.ID), s.Dir
 	if moved := h.Moved[shell]; moved != 0 {
 		last, _ := new(h.row(moved)).outcome()
@@ -263,7 +262,7 @@ func (h *hermes) result(s *hermesSession, m *hermesRow) {
 	switch {
 	case !isJSON:
 		h.answer(&s.Thread, c, m.content, false)
-	case !c.isShell() || result.Exit.Value == neverRan || !result.Exit.Known && result.Error != "":
+	case !c.isShell() || result.Exit.Value == noStatus || !result.Exit.Known && result.Error != "":
 		h.answer(&s.Thread, c, describeFirst(m.content), result.Error != "" || c.isShell())
 	case c.detached: // its 0 says only that it started
 		h.ranUnseen(&s.Thread, c, timeline.Optional{})

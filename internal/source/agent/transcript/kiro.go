@@ -152,10 +152,9 @@ func (p kiroV3) parse(line []byte) bool {
 }
 
 func (p kiroV3) result(c *call, text string, failed bool) {
-	const neverRan = -1
 	output, code, ended := cutLastLine(text, "Exit Code: ")
 	switch exit := leadingNumber(code); {
-	case !c.isShell() || failed && !ended || exit.Value == neverRan:
+	case !c.isShell() || failed && !ended || exit.Value == noStatus:
 		p.answer(&p.facts, c, text, failed)
 	case c.detached && !failed: // it has only started
 		p.ranUnseen(&p.facts, c, timeline.Optional{})

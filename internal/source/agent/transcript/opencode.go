@@ -179,6 +179,8 @@ func (o *opencode) session(db *sqlite.DB, s *opencodeSession) (done bool) {
 		}
 		now.Next, now.Changed, o.size = max(now.Next, place+1), max(now.Changed, m.changed), o.size+rowOverhead+m.size
 		switch {
+		case m.Kind == "synthetic" && m.Metadata.V.Shell.V != "":
+			o.ended(db, s, place, &m)
 		case m.Status == "running":
 			inBackground = append(inBackground, row.Int(1))
 		case m.Kind == "assistant" && m.isUnfinished():

@@ -35,6 +35,9 @@ type opencodeMessage struct {
 		Output string `json:"output"`
 	}] `json:"output"`
 
+	Metadata object[opencodeMetadata] `json:"metadata"`
+
+	notice        *opencodeMessage // of the end of one of its commands, in the background
 	made, changed int64
 	size          int
 }
@@ -72,6 +75,7 @@ type opencodePart struct {
 type opencodeMetadata struct {
 	Exit   number        `json:"exit"`
 	Status loose[string] `json:"status"`
+	Shell  loose[string] `json:"shellID"`
 	Output prose         `json:"output"`
 	File   string        `json:"outputPath"`
 	Calls  []struct {
@@ -181,6 +185,10 @@ func (o *opencode) call(s *opencodeSession, m *opencodeMessage, part *opencodePa
 	case !c.isShell() || failed && metadata.Output == "":
 		o.script(s, c, metadata)
 		o.answer(&s.Thread, c, joinLines(text, string(state.Error)), failed)
+	case m.notice != nil && m.notice.Metadata.V.Shell == metadata.Shell:
+		output, _ := between(m.notice.Text, "\">\n", "\n</shell>")
+		output, _, _ = cutLastLine(output, "Exited with code ")
+		o.ran(&s.Thread, c, o.fullOutput(output, ""), m.notice.Metadata.V.Exit.get())
 	case metadata.Status.V == "running":
 		o.ranUnseen(&s.Thread, c, timeline.Optional{})
 	default:
@@ -188,10 +196,29 @@ func (o *opencode) call(s *opencodeSession, m *opencodeMessage, part *opencodePa
 		const ulid = 26
 		c.command.ByUser = m.Finish == "" && !metadata.Exit.Known && len(id) == ulid && id == strings.ToUpper(id)
 		c.endsAt(state.Time.End.get().Or(part.Time.Completed.get()))
-		if metadata.File != "" {
-			text = cmp.Or(readOutput(filepath.Join(o.path, "..", "tool-output", filepath.Base(metadata.File))), text)
+		o.ran(&s.Thread, c, o.fullOutput(cmp.Or(text, string(metadata.Output)), metadata.File), metadata.Exit.get())
+	}
+}
+
+// fullOutput replaces an output that was cut. Version 1 names its file in a field, and 2 in a last line.
+func (o *opencode) fullOutput(kept, file string) string {
+	if file != "" {
+		kept = cmp.Or(readOutput(filepath.Join(o.path, "..", "tool-output", filepath.Base(file))), kept)
+	} else if _, note, cut := cutLastLine(kept, "[showing "); cut && strings.HasSuffix(note, ".out]") {
+		file = strings.TrimSuffix(note, "]")
+		kept = cmp.Or(readOutput(filepath.Join(o.path, "..", "shell", filepath.Base(filepath.Dir(file)), filepath.Base(file))), kept)
+	}
+	return unless(withoutTag(kept, "shell_metadata"), "(no output)")
+}
+
+// ended gives again the reply that started a command in the background, now with the notice of its end.
+func (o *opencode) ended(db *sqlite.DB, s *opencodeSession, place int64, notice *opencodeMessage) {
+	const replies = "SELECT time_created, data FROM session_message WHERE session_id = ? AND seq < ? AND type = 'assistant' AND instr(data, ?) ORDER BY seq DESC"
+	for row := range db.Query(replies, s.ID, place, `"shellID":"`+notice.Metadata.V.Shell.V+`"`) {
+		if m := (opencodeMessage{Kind: "assistant", made: row.Int(0), notice: notice}); decode(row.Bytes(1), &m) {
+			o.message(s, &m)
 		}
-		o.ran(&s.Thread, c, unless(cmp.Or(text, string(metadata.Output)), "(no output)"), metadata.Exit.get())
+		return
 	}
 }
 

@@ -88,9 +88,8 @@ func TestOpencodeDatabaseIsMoved(t *testing.T) {
 func TestOpencodeReadsOnlyWhatChanged(t *testing.T) {
 	c, r := caseNamed("opencode.2"), newRecord(t)
 	c.Install(r.Home)
-	path := r.Path(c.Files[0].Path)
 	r.follow()
-	r.SQL(c.Files[0].Path, `INSERT INTO session_message VALUES ('main', 'user', 11, 1767225700000, 1767225700000, '{"text":"More"}', 'n9')`)
+	path := r.SQL(c.Files[1].Path, `INSERT INTO session_message VALUES ('main', 'user', 11, 1767225700000, 1767225700000, '{"text":"More"}', 'n9')`)
 	var got []string
 	for batch, err := range transcript.Opencode().Read(path, r.cursors["opencode"+path]) {
 		r.Check(err)
@@ -115,7 +114,7 @@ func TestUnknownRowsAreCountedAndSkipped(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			c, r := caseNamed(name), newRecord(t)
 			c.Install(r.Home)
-			r.SQL(c.Files[0].Path, statement)
+			r.SQL(c.Files[slices.IndexFunc(c.Files, transcripts.File.IsDatabase)].Path, statement)
 			r.follow()
 			if r.expect(c.Want); r.unknown != 1 {
 				t.Errorf("%d rows are unknown", r.unknown)

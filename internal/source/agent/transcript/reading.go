@@ -166,10 +166,17 @@ func (r *reading) ran(facts *Thread, c *call, output string, exit timeline.Optio
 	r.ranUnseen(facts, c, exit)
 }
 
+// noStatus is what agents give for a command that was killed, or never started.
+const noStatus = -1
+
 // ranUnseen gives a shell call its status, with whatever output it already has.
 func (r *reading) ranUnseen(facts *Thread, c *call, exit timeline.Optional) {
 	c.command.Exit, c.Run = exit, c.command.Key
-	r.answer(facts, c, c.command.Output, c.command.Failed())
+	failed := c.command.Failed()
+	if exit.Value == noStatus {
+		c.command.Exit = timeline.Optional{}
+	}
+	r.answer(facts, c, c.command.Output, failed)
 	r.addCommand(facts, c.command)
 }
 

@@ -1,7 +1,6 @@
 package transcript
 
 import (
-	"cmp"
 	"slices"
 	"strconv"
 )
@@ -40,11 +39,6 @@ func (l *lineLog) take(id string) waiter {
 	return l.takeIf(func(w waiter) bool { return w.id == id })
 }
 
-// takeCall is take by the call's own id, which also finds it in the background.
-func (l *lineLog) takeCall(id string) waiter {
-	return l.takeIf(func(w waiter) bool { return cmp.Or(w.call.command.CallID, w.id) == id })
-}
-
 func (l *lineLog) takeIf(wanted func(waiter) bool) waiter {
 	i := slices.IndexFunc(l.waiting, wanted)
 	if i < 0 {
@@ -56,17 +50,17 @@ func (l *lineLog) takeIf(wanted func(waiter) bool) waiter {
 }
 
 // divert makes the call in the background under name take the result with that id, which goes on with its output.
-func (l *lineLog) divert(name, id string) bool {
-	w := l.take(background + name)
-	if w.id = id; w.call != nil {
+func (l *lineLog) divert(name, id string) {
+	if w := l.take(background + name); w.call != nil {
+		w.id = id
 		l.await(w)
 	}
-	return w.call != nil
 }
 
 // inBackground keeps a call open under the name that the notice of its end will give.
 func (l *lineLog) inBackground(w waiter, name string) {
 	w.id = background + name
+	l.take(w.id) // a resumed agent uses its names again
 	l.await(w)
 }
 
