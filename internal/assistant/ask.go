@@ -12,18 +12,20 @@ import (
 	"nacre/internal/llm"
 )
 
+// LongestQuestion is in bytes.
+const LongestQuestion = 64 << 10
+
 const (
-	mostRounds      = 8 // of tools, for one question
-	longestQuestion = 64 << 10
-	longestReply    = 32 << 10
+	mostRounds   = 8 // of tools, for one question
+	longestReply = 32 << 10
 )
 
 var errEndless = fmt.Errorf("the model's reply went on past %d KB, and was stopped; ask in other words, or try another model", longestReply>>10)
 
 // ask has the model answer a question, which is the typed line or the skill that it named.
 func (s *Session) ask(ctx context.Context, typed, question string, user User) (Answer, error) {
-	if len(typed) > longestQuestion {
-		return Answer{}, fmt.Errorf("the question is longer than %d KB; shorten it", longestQuestion>>10)
+	if len(typed) > LongestQuestion {
+		return Answer{}, fmt.Errorf("the question is longer than %d KB; shorten it", LongestQuestion>>10)
 	}
 	now := s.newTurn(typed, question)
 	last, err := s.converse(ctx, &now, user)

@@ -51,7 +51,7 @@ func (d *Document) Approve() error {
 
 // Revoke takes an approval back, and says whether there was one.
 func (d *Document) Revoke() (bool, error) {
-	if d.own {
+	if d.approval == "" {
 		return false, nil
 	}
 	err := os.Remove(d.approval)

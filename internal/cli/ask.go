@@ -16,23 +16,31 @@ var answers = sync.OnceValue(func() *bufio.Reader { return bufio.NewReader(os.St
 
 func isTerminal(file *os.File) bool { return term.IsTerminal(int(file.Fd())) }
 
+func askText(question string) (string, error) {
+	if !isTerminal(os.Stdin) {
+		return "", errors.New("nothing was changed, because there is no terminal to ask on; pass --yes to go ahead")
+	}
+	fmt.Fprint(os.Stderr, question+" ")
+	line, err := answers().ReadString('\n')
+	if err != nil {
+		fmt.Fprintln(os.Stderr)
+		return "", errors.New("no answer was given")
+	}
+	return strings.TrimSpace(line), nil
+}
+
 // ask puts a yes-or-no question; Enter alone gives the usual answer.
 func ask(question string, usual bool) (bool, error) {
-	if !isTerminal(os.Stdin) {
-		return false, errors.New("nothing was changed, because there is no terminal to ask on; pass --yes to go ahead")
-	}
 	choices := "y/N"
 	if usual {
 		choices = "Y/n"
 	}
 	for {
-		fmt.Fprintf(os.Stderr, "%s [%s] ", question, choices)
-		line, err := answers().ReadString('\n')
+		line, err := askText(question + " [" + choices + "]")
 		if err != nil {
-			fmt.Fprintln(os.Stderr)
-			return false, errors.New("no answer was given")
+			return false, err
 		}
-		switch strings.ToLower(strings.TrimSpace(line)) {
+		switch strings.ToLower(line) {
 		case "":
 			return usual, nil
 		case "y", "yes":

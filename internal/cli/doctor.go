@@ -34,7 +34,7 @@ type checkup struct {
 
 // checks is the table, in the order of the report.
 func checks() []func(*checkup) {
-	return []func(*checkup){(*checkup).store, (*checkup).sources, (*checkup).hooks, (*checkup).recording, (*checkup).capture, (*checkup).output, (*checkup).threads, (*checkup).semantic, (*checkup).agents, (*checkup).agentHooks, (*checkup).model}
+	return []func(*checkup){(*checkup).store, (*checkup).sources, (*checkup).hooks, (*checkup).recording, (*checkup).capture, (*checkup).output, (*checkup).threads, (*checkup).semantic, (*checkup).agents, (*checkup).agentHooks, (*checkup).model, (*checkup).assistant}
 }
 
 func (c *checkup) report(status, check, format string, args ...any) {

@@ -19,7 +19,7 @@ import (
 // A shell's key binding talks through the environment, since anyone can read a process's arguments.
 const (
 	lineVariable   = "__NACRE_LINE"   // the text on the prompt
-	widgetVariable = "__NACRE_WIDGET" // words: emacs or vi, then maybe up; or suggest
+	widgetVariable = "__NACRE_WIDGET" // words: emacs or vi, then maybe up, or for ai the shell; or suggest
 )
 
 const cancelled exitStatus = 130
@@ -45,37 +45,44 @@ func (a *app) pick(request recall.HistoryRequest) error {
 	if err != nil {
 		return err
 	}
-	keymap := settings.Picker.Keymap
 	choice, err := picker.Run(memory, picker.Options{
 		Request: request, FromUpArrow: slices.Contains(widget, "up"),
-		Vi: keymap == "vi" || keymap == "auto" && slices.Contains(widget, "vi"),
+		Vi: settings.Picker.Vi(slices.Contains(widget, "vi")),
 	})
 	switch {
 	case err != nil:
 	case len(widget) > 0:
-		_, err = fmt.Print(widgetReply(choice, settings.Picker.EnterRuns))
-	case choice.Command == "":
-		err = cancelled
-	case isTerminal(os.Stdout):
-		_, err = fmt.Println(visible.Text(choice.Command))
+		_, err = fmt.Print(widgetReply(cmp.Or(choice.Command, choice.Unmatched), choice.Entered && settings.Picker.EnterRuns && choice.Command != ""))
 	default:
-		_, err = fmt.Println(choice.Command)
+		err = printChoice(choice.Command)
 	}
+	return err
+}
+
+// printChoice gives a command to a caller that is no key binding.
+func printChoice(command string) error {
+	if command == "" {
+		return cancelled
+	}
+	if isTerminal(os.Stdout) {
+		command = visible.Text(command)
+	}
+	_, err := fmt.Println(command)
 	return err
 }
 
 // widgetReply is a line with keep, edit or run; a line with the mask that the cursor goes
 // to, if any; the command; and a line with a dot, which saves the command's last newlines.
 // Shells count characters in different ways, so each finds the mask for itself.
-func widgetReply(choice picker.Choice, enterRuns bool) string {
-	command := strings.ReplaceAll(cmp.Or(choice.Command, choice.Unmatched), "\x00", visible.Text("\x00")) // no shell's line holds one
+func widgetReply(chosen string, run bool) string {
+	command := strings.ReplaceAll(chosen, "\x00", visible.Text("\x00")) // no shell's line holds one
 	action, mask := "edit", ""
 	switch start, end := scrub.FindMask(command); {
 	case command == "":
 		action = "keep"
 	case start >= 0:
 		mask = command[start:end]
-	case choice.Entered && enterRuns && command == choice.Command:
+	case run && command == chosen:
 		action = "run"
 	}
 	return action + "\n" + mask + "\n" + command + "\n.\n"

@@ -32,6 +32,8 @@ func (a *app) commands() []*cobra.Command {
 		a.threadsCommand(),
 		a.todosCommand(),
 		a.askCommand(),
+		a.aiCommand(),
+		a.allowCommand(),
 		a.gatewayCommand(),
 		a.fixCommand(),
 		a.briefCommand(),

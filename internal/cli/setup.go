@@ -125,7 +125,8 @@ func (a *app) setUp(yes bool) error {
 	failures = append(failures,
 		connectAgents(plan.agents, setup.Server{Binary: plan.binary, Dirs: a.dirs}),
 		a.settleCtrlR(plan.shells, yes),
-		a.offerFeatures(cfg, yes))
+		a.offerFeatures(cfg, yes),
+		a.offerAssistant(cfg, yes))
 	if dir := filepath.Dir(plan.binary); plan.binary != plan.running && !slices.Contains(filepath.SplitList(os.Getenv("PATH")), dir) {
 		say("to run nacre by name, add %s to your PATH", visible.Path(dir))
 	}

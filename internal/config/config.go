@@ -52,6 +52,9 @@ type Picker struct {
 	Autosuggest bool   `toml:"autosuggest" help:"Let zsh-autosuggestions draw on nacre's history."`
 }
 
+// Vi says whether to edit with vi's keys, given whether the shell does.
+func (p Picker) Vi(inShell bool) bool { return p.Keymap == "vi" || p.Keymap == "auto" && inShell }
+
 // Output says whether what commands print is kept, and for how long.
 type Output struct {
 	Enabled    bool `toml:"enabled" help:"Keep what commands print. nacre config enable output sets it."`

@@ -122,8 +122,8 @@ func (e *Editor) pressEmacs(k Key) bool {
 		e.Insert(e.killed)
 		return e.killed != ""
 	default:
-		e.Insert(k.text)
-		return k.text != ""
+		e.Insert(k.Text)
+		return k.Text != ""
 	}
 	return true
 }

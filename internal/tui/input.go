@@ -20,7 +20,7 @@ const (
 // Key is a key or a paste.
 type Key struct {
 	Name        string // such as "ctrl+r" or "A"; a paste has none
-	text        string // what it types
+	Text        string // what it types
 	AfterEscape *Key   // what it is if its Alt was really an Esc
 }
 
@@ -49,12 +49,12 @@ func (r *keyReader) read(wait time.Duration) (k Key, ok bool, err error) {
 		r.pending = r.pending[len(sequence):]
 		switch event := event.(type) {
 		case uv.PasteStartEvent:
-			return Key{text: r.paste()}, true, nil
+			return Key{Text: r.paste()}, true, nil
 		case uv.KeyPressEvent:
-			k = Key{Name: event.String(), text: event.Text}
+			k = Key{Name: event.String(), Text: event.Text}
 			if _, rest := r.decoder.Decode(sequence[1:]); len(sequence) == 2 && sequence[0] == ansi.ESC {
 				if rest, isKey := rest.(uv.KeyPressEvent); isKey {
-					k.AfterEscape = &Key{Name: rest.String(), text: rest.Text}
+					k.AfterEscape = &Key{Name: rest.String(), Text: rest.Text}
 				}
 			}
 			return k, true, nil

@@ -15,7 +15,7 @@ func viWord(char rune) int {
 
 // pressNormal is vi's normal mode. Keys that mean nothing to one line, such as j and k, are left for the list.
 func (e *Editor) pressNormal(k Key) bool {
-	typed := k.text
+	typed := k.Text
 	if same, ok := map[string]string{"left": "h", "backspace": "h", "right": "l", "space": "l", "home": "0", "end": "$", "delete": "x"}[k.Name]; ok && e.pending == "" {
 		typed = same
 	}

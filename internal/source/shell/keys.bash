@@ -5,11 +5,11 @@
 # Ctrl-R is a macro of two keys that nobody types: the first runs the picker, which
 # binds the second to whatever should follow.
 
-# Takes the words for the picker, and the line. Only for a subshell.
+# Takes the widget's words, the line, and nacre's arguments. Only for a subshell.
 __nacre_ask() {
   [[ -x $__nacre_bin ]] || __nacre_bin=$(builtin type -P nacre) || return 0
   builtin export __NACRE_WIDGET="$1" __NACRE_LINE="${2:0:2000}"
-  exec "$__nacre_bin" --root "$__nacre_root" search --interactive
+  exec "$__nacre_bin" --root "$__nacre_root" "${@:3}"
 }
 
 # Binds in each keymap. It does not insist on the builtin, which ble.sh has to replace.
@@ -23,10 +23,17 @@ __nacre_then() { __nacre_bind "\"\\C-x\\C-_0\": $1"; }
 
 # Takes the readline function to fall back on, and "up" for the up arrow.
 __nacre_pick() {
-  local keymap=emacs reply mask text before next='""'
+  local keymap=emacs reply next='""'
   [[ ! -o vi ]] || keymap='vi'
-  reply=$(__nacre_ask "$keymap ${2-}" "${READLINE_LINE-${__nacre_typed[0]-}}" 2>&1 </dev/null) || builtin true
+  reply=$(__nacre_ask "$keymap ${2-}" "${READLINE_LINE-${__nacre_typed[0]-}}" search --interactive 2>&1 </dev/null) || builtin true
   __nacre_typed=()
+  __nacre_take_reply || next=$1
+  __nacre_then "$next"
+}
+
+# Acts on the caller's $reply, and may set its $next. If the reply is an error, it shows that and fails.
+__nacre_take_reply() {
+  local mask text before
   [[ $(builtin bind -v 2>&1) != *'enable-bracketed-paste on'* ]] || builtin printf '\e[?2004h' >|/dev/tty
   case $reply in
     keep$'\n'*) ;;
@@ -45,10 +52,9 @@ __nacre_pick() {
       ;;
     *)
       [[ -z $reply ]] || builtin printf '%s\n' "$reply" >|/dev/tty
-      next=$1
+      return 1
       ;;
   esac
-  __nacre_then "$next"
 }
 
 # Before bash 5, READLINE_POINT counts bytes.
@@ -111,4 +117,5 @@ __nacre_bind_keys() {
     __nacre_bind '"\e[A": "'"$read_line"'\C-x\C-]\C-x\C-_0"'
     __nacre_bind '"\eOA": "'"$read_line"'\C-x\C-]\C-x\C-_0"'
   fi
+  if builtin declare -F __nacre_bind_question >|/dev/null; then __nacre_bind_question; fi
 }

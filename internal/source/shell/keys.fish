@@ -1,26 +1,46 @@
 # Ctrl-R for fish. The picker's reply is described in cli/interactive.go.
 
-# Takes "up" for the up arrow. It fails if the picker did.
-function __nacre_pick
+function __nacre_in_vi
+    builtin string match -qr '_(vi|hybrid)_' -- "$fish_key_bindings"
+end
+
+# Takes the widget's words after the keymap, the line, and nacre's arguments.
+function __nacre_ask
     set -l bin $__nacre_bin
     if not builtin test -x $bin
         command -q nacre; or return 1
         set bin nacre
     end
+    set -lx __NACRE_LINE (builtin string sub -l 2000 -- $argv[2])
+    set -lx __NACRE_WIDGET "emacs $argv[1]"
+    __nacre_in_vi; and set __NACRE_WIDGET "vi $argv[1]"
+    command $bin --root "$__nacre_root" $argv[3..-1] 2>&1
+end
+
+# Takes "up" for the up arrow. It fails if the picker did.
+function __nacre_pick
     set -l IFS \n
     set -l line (builtin commandline)
-    set -lx __NACRE_LINE (builtin string sub -l 2000 -- "$line")
-    set -lx __NACRE_WIDGET "emacs $argv"
-    builtin string match -qr '_(vi|hybrid)_' -- "$fish_key_bindings"; and set __NACRE_WIDGET "vi $argv"
-    set -l reply (command $bin --root "$__nacre_root" search --interactive 2>&1)
-    builtin printf '\e[?2004h' >/dev/tty # bracketed paste, which the picker turned off
+    __nacre_take_reply (__nacre_ask "$argv" "$line" search --interactive)
+end
+
+# The repaint moves up over as many rows as the prompt and the line have.
+function __nacre_make_room
+    set -l line (builtin commandline)
+    builtin printf '%.0s\n' (fish_prompt) $line[2..-1] >/dev/tty
+end
+
+# Takes the reply's lines. If it is an error, it shows that and fails.
+function __nacre_take_reply
+    set -l reply $argv
+    set -q reply[1]; or return 1
+    builtin printf '\e[?2004h' >/dev/tty # bracketed paste, which nacre turned off
     builtin commandline -f repaint
 
     builtin test "$reply[1]" = keep; and return 0
     if not builtin contains -- "$reply[1]" edit run
-        # The repaint moves up over as many rows as the prompt and the line have.
         builtin printf '\n%s' "$reply" >/dev/tty
-        builtin printf '%.0s\n' (fish_prompt) $line[2..-1] >/dev/tty
+        __nacre_make_room
         return 1
     end
     builtin commandline -r -- $reply[3..-2]
@@ -62,4 +82,5 @@ function __nacre_bind_keys
             builtin test $__nacre_picker_up_arrow = true; and builtin bind -M $mode $key __nacre_up
         end
     end
+    builtin functions -q __nacre_bind_question; and __nacre_bind_question
 end

@@ -1,19 +1,25 @@
 # Ctrl-R for zsh. The picker's reply is described in cli/interactive.go.
 
-# Takes the words for the picker, and the line. Only for a subshell.
+# Takes the widget's words, the line, and nacre's arguments. Only for a subshell.
 __nacre_ask() {
   [[ -x $__nacre_bin ]] || __nacre_bin=nacre
   builtin whence -p -- "$__nacre_bin" >|/dev/null || return 0
   builtin export __NACRE_WIDGET=$1 __NACRE_LINE=${2[1,2000]}
-  exec "$__nacre_bin" --root "$__nacre_root" search --interactive
+  exec "$__nacre_bin" --root "$__nacre_root" "${@[3,-1]}"
 }
 
 # Takes the widget to fall back on, and "up" for the up arrow. Sets the caller's $next to the widget that follows.
 __nacre_pick() {
   builtin emulate -L zsh
-  local keymap=emacs reply mask
+  local keymap=emacs reply
   [[ $WIDGET == *-vi ]] && keymap=vi
-  reply=$(__nacre_ask "$keymap ${2-}" "$BUFFER" 2>&1 </dev/null)
+  reply=$(__nacre_ask "$keymap ${2-}" "$BUFFER" search --interactive 2>&1 </dev/null)
+  __nacre_take_reply || next=$1
+}
+
+# Acts on the caller's $reply, and may set its $next. If the reply is an error, it shows that and fails.
+__nacre_take_reply() {
+  local mask
   builtin print -rn -- "${zle_bracketed_paste[1]-}" >|/dev/tty
   case $reply in
     keep$'\n'*) ;;
@@ -27,7 +33,7 @@ __nacre_pick() {
       ;;
     *)
       [[ -z $reply ]] || { builtin zle -I && builtin print -r -- "$reply" >|/dev/tty; }
-      next=$1
+      return 1
       ;;
   esac
   return 0
@@ -48,7 +54,7 @@ __nacre_up() {
 
 _zsh_autosuggest_strategy_nacre() {
   builtin emulate -L zsh
-  suggestion=$(__nacre_ask suggest "$1" 2>|/dev/null </dev/null)
+  suggestion=$(__nacre_ask suggest "$1" search --interactive 2>|/dev/null </dev/null)
 }
 
 __nacre_bind_keys() {
@@ -62,6 +68,7 @@ __nacre_bind_keys() {
   if [[ $__nacre_picker_autosuggest == true ]]; then
     ZSH_AUTOSUGGEST_STRATEGY=(nacre ${${=ZSH_AUTOSUGGEST_STRATEGY:-history}:#nacre})
   fi
+  ((!${+functions[__nacre_bind_question]})) || __nacre_bind_question
 }
 
 if [[ -o interactive && -o zle ]]; then

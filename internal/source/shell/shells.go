@@ -107,6 +107,10 @@ func (s Shell) Script(binary string, dirs config.Dirs) string {
 		}
 	}
 	script.Write(keys)
+	if settings.LLM.HasModel() && settings.Assistant.QuestionMark {
+		code, _ := scripts.ReadFile("assistant." + s.Name) // embedded
+		script.Write(code)
+	}
 	return script.String()
 }
 
