@@ -93,6 +93,17 @@ func TestOnlyScrubbedTextCanBeSent(t *testing.T) {
 	check(reflect.TypeFor[Request]())
 }
 
+func summary(reply Reply) string {
+	parts := []string{reply.Text}
+	for _, call := range reply.Calls {
+		parts = append(parts, call.Name, call.Arguments)
+	}
+	if reply.Cut {
+		parts = append(parts, " (cut)")
+	}
+	return strings.Join(parts, "")
+}
+
 func TestStreamsOfManyServers(t *testing.T) {
 	text := delta(`"content":"a"`) + delta(`"content":"b","tool_calls":null`)
 	for name, test := range map[string]struct{ body, want string }{
@@ -119,12 +130,9 @@ func TestStreamsOfManyServers(t *testing.T) {
 			heard += d.Text
 			return nil
 		})
-		got, ids := reply.Text, map[string]bool{}
+		got, ids := summary(reply), map[string]bool{}
 		for _, call := range reply.Calls {
-			got, ids[call.ID] = got+call.Name+call.Arguments, true
-		}
-		if reply.Cut {
-			got += " (cut)"
+			ids[call.ID] = true
 		}
 		if err != nil || got != test.want || heard != reply.Text || len(ids) != len(reply.Calls) {
 			t.Errorf("%s: got %.80q, %v", name, got, err)

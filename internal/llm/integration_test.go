@@ -102,7 +102,8 @@ func startLlama(t *testing.T) config.LLM {
 		t.Fatal("run .ci/install-model DIR, and set TEST_MODEL_DIR to DIR")
 	}
 	server := exec.CommandContext(t.Context(), filepath.Join(dir, "bin", "llama-server"), "--model", filepath.Join(dir, "chat.gguf"),
-		"--alias", "small", "--port", "8080", "--ctx-size", "2048", "--predict", "60", "--threads", "1", "--embeddings", "--pooling", "mean")
+		"--alias", "small", "--port", "8080", "--ctx-size", "2048", "--predict", "60", "--threads", "1", "--embeddings", "--pooling", "mean",
+		"--jinja", "--chat-template-file", filepath.Join("testdata", "tools.jinja"))
 	server.Env = []string{"HOME=" + t.TempDir()}
 	if err := server.Start(); err != nil {
 		t.Fatal(err)
@@ -116,15 +117,27 @@ func startLlama(t *testing.T) config.LLM {
 	return settings
 }
 
+// toolRounds shows the model three calls, which even a small one then imitates.
+func toolRounds() Request {
+	request := Request{Steady: true, Tools: []Tool{{
+		scrub.Constant("look"), scrub.Constant("Look at a file"), scrub.Constant(`{"type":"object","properties":{"at":{"type":"string"}},"required":["at"]}`),
+	}}}
+	for _, name := range []string{"a", "b", "c"} {
+		request.Messages = append(request.Messages, Message{Text: builtInRules().Name("Look at " + name + ".txt")})
+		request = answered(request, Reply{Calls: []Call[string]{{"call_" + name, "look", `{"at":"` + name + `.txt"}`}}})
+	}
+	request.Messages = append(request.Messages, Message{Text: scrub.Constant("Look at d.txt")})
+	return request
+}
+
 func converse(t *testing.T, model Model) {
 	question, deltas := Request{Steady: true, System: scrub.Constant("Be brief."), Messages: []Message{{Text: scrub.Constant("What is the capital of France?")}}}, 0
 	reply, err := model.Chat(t.Context(), question, func(Delta) error { deltas++; return nil })
 	if err != nil || !strings.Contains(reply.Text, "Paris") || deltas < 2 || reply.Usage.Input == 0 || reply.Usage.Output == 0 {
 		t.Errorf("%+v in %d pieces, %v", reply, deltas, err)
 	}
-	round := answered(withTool(question), Reply{Text: "Looking.", Calls: []Call[string]{{"call_1", "look", "{}"}}})
-	if _, err := model.Chat(t.Context(), round, ignore); err != nil {
-		t.Errorf("after a tool round: %v", err)
+	if reply, err := model.Chat(t.Context(), toolRounds(), ignore); err != nil || strings.ReplaceAll(summary(reply), " ", "") != `look{"at":"d.txt"}` {
+		t.Errorf("after three tool rounds: %+v, %v", reply, err)
 	}
 	_, err = model.Chat(t.Context(), Request{Messages: []Message{{Text: builtInRules().Output(strings.Repeat("word ", 5000))}}}, ignore)
 	wantFault(t, err, Rejected, "context")
@@ -136,7 +149,7 @@ func TestLlamaCpp(t *testing.T) {
 		settings := startLlama(t)
 		client := clientOf(t, settings)
 		for _, via := range []config.LLM{{}, viaResponses, viaMessages} {
-			via.Body = `{"max_tokens":30}`
+			via.Body = `{"max_tokens":60}`
 			converse(t, clientOf(t, at(via, settings.BaseURL)).model(settings.Model))
 		}
 

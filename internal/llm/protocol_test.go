@@ -123,13 +123,7 @@ func TestResponsesAndMessagesStreams(t *testing.T) {
 		"overloaded":   {viaMessages, opened + event("error", `"error":{"type":"overloaded_error","message":"Overloaded"}`), "! Overloaded; try again"},
 	} {
 		reply, err := gather(clientOf(t, test.settings), strings.NewReader(test.body))
-		got := reply.Text
-		for _, call := range reply.Calls {
-			got += call.Name + call.Arguments
-		}
-		if reply.Cut {
-			got += " (cut)"
-		}
+		got := summary(reply)
 		if words, fails := strings.CutPrefix(test.want, "! "); fails && (err == nil || !strings.Contains(err.Error(), words) || reply.Calls != nil) ||
 			!fails && (err != nil || got != test.want) {
 			t.Errorf("%s: got %q, %v", name, got, err)

@@ -18,6 +18,7 @@ import (
 
 	"github.com/ncruces/go-sqlite3"
 
+	"nacre/internal/safefile"
 	"nacre/internal/timeline"
 )
 
@@ -26,6 +27,21 @@ type DB struct {
 	*sqlite3.Conn
 	statements map[string]*sqlite3.Stmt
 	err        error
+}
+
+// CreateFiles gets there before SQLite, which would let the umask choose their mode.
+func CreateFiles(path string) error {
+	if err := os.MkdirAll(filepath.Dir(path), safefile.DirMode); err != nil {
+		return err
+	}
+	for _, suffix := range []string{"", "-wal", "-shm"} {
+		file, err := os.OpenFile(path+suffix, os.O_RDWR|os.O_CREATE, safefile.FileMode)
+		if err != nil {
+			return err
+		}
+		_ = file.Close()
+	}
+	return nil
 }
 
 // Open opens an existing file for writing. Its log gets the same mode as it has.

@@ -11,8 +11,6 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
-	"os"
-	"path/filepath"
 	"strings"
 	"time"
 
@@ -20,7 +18,6 @@ import (
 	"github.com/jackc/pgx/v5/stdlib"
 	"github.com/ncruces/go-sqlite3/driver"
 
-	"nacre/internal/safefile"
 	"nacre/internal/sqlite"
 	"nacre/internal/visible"
 )
@@ -70,14 +67,10 @@ func OpenState(file, postgresURL string) (*State, error) {
 
 func (s *State) openSQLite(path string) error {
 	s.dialect = dialect{place: visible.Path(path), parameter: "?"}
-	if err := os.MkdirAll(filepath.Dir(path), safefile.DirMode); err != nil {
-		return err
-	}
-	file, err := os.OpenFile(path, os.O_RDWR|os.O_CREATE, safefile.FileMode)
+	err := sqlite.CreateFiles(path)
 	if err != nil {
 		return err
 	}
-	_ = file.Close() // nothing was written
 	options := url.Values{"_txlock": {"immediate"}, "_pragma": {"busy_timeout(5000)", "journal_mode(wal)", "synchronous(normal)"}}
 	if s.db, err = driver.Open(sqlite.URI(path) + "&" + options.Encode()); err == nil {
 		s.db.SetMaxOpenConns(1) // requests queue here, which is quicker than on the file's lock

@@ -8,12 +8,10 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"path/filepath"
 	"time"
 
 	"github.com/ncruces/go-sqlite3"
 
-	"nacre/internal/safefile"
 	"nacre/internal/sqlite"
 )
 
@@ -54,7 +52,7 @@ func Open(spec Spec) (*File, error) {
 }
 
 func (f *File) connect() (err error) {
-	unwritable := f.createFiles()
+	unwritable := sqlite.CreateFiles(f.spec.Path)
 	if f.info, err = os.Stat(f.spec.Path); err != nil {
 		return errors.Join(unwritable, err)
 	}
@@ -67,21 +65,6 @@ func (f *File) connect() (err error) {
 	}
 	_, err = f.DB.FileControl("", sqlite3.FCNTL_PERSIST_WAL, true)
 	return err
-}
-
-// createFiles gets there before SQLite, which would let the umask choose their mode.
-func (f *File) createFiles() error {
-	if err := os.MkdirAll(filepath.Dir(f.spec.Path), safefile.DirMode); err != nil {
-		return err
-	}
-	for _, suffix := range []string{"", "-wal", "-shm"} {
-		file, err := os.OpenFile(f.spec.Path+suffix, os.O_RDWR|os.O_CREATE, safefile.FileMode)
-		if err != nil {
-			return err
-		}
-		_ = file.Close()
-	}
-	return nil
 }
 
 func (f *File) prepare() error {

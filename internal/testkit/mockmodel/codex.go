@@ -122,15 +122,16 @@ func (c *Codex) poll(w http.ResponseWriter, _ *http.Request) {
 }
 
 func (c *Codex) token(w http.ResponseWriter, r *http.Request) {
-	if r.PostFormValue("grant_type") == "authorization_code" {
+	switch {
+	case r.PostFormValue("grant_type") == "authorization_code":
 		if r.PostFormValue("code") != "approved" || r.PostFormValue("code_verifier") != c.verifier || r.PostFormValue("redirect_uri") != c.URL+"/deviceauth/callback" {
 			http.Error(w, `{"error":"invalid_grant"}`, http.StatusBadRequest)
 			return
 		}
-	} else if !c.spend(r) {
+	case !c.spend(r):
 		http.Error(w, `{"error":{"code":"refresh_token_reused"}}`, http.StatusUnauthorized)
 		return
-	} else if c.OnRefresh != nil {
+	case c.OnRefresh != nil:
 		c.OnRefresh()
 	}
 	fmt.Fprint(w, encode(c.issue(time.Hour)))
