@@ -51,3 +51,18 @@ func TestACommandKeepsItsDirectoryWhenAForkIsReadLater(t *testing.T) {
 		home.Write(".claude/projects/-p/later.jsonl", home.Read(fork))
 	}
 }
+
+func TestDoctorReportsDriftAtTheEndOfALargeDatabase(t *testing.T) {
+	home := homeWithThreads(t)
+	add := func(count int, role string) {
+		home.SQL(".hermes/state.db", fmt.Sprintf(`CREATE TABLE IF NOT EXISTS sessions AS SELECT 'main' AS id, 'cli' AS source;
+			CREATE TABLE IF NOT EXISTS messages (id INTEGER PRIMARY KEY, session_id, role, timestamp, content);
+			WITH n(i) AS (SELECT 1 UNION SELECT i + 1 FROM n LIMIT %d) INSERT INTO messages (session_id, role) SELECT 'main', '%s' FROM n`, count, role))
+	}
+	add(1000, "system")
+	if got := home.Try("doctor").Stdout; !strings.Contains(got, "hermes: 1 file") {
+		t.Error(got)
+	}
+	add(50, "hologram")
+	expectResult(t, home.Try("doctor"), 1, "hermes's format seems to have drifted")
+}

@@ -180,7 +180,7 @@ func (in *Ingester) TranscriptHealth() (all []AgentHealth, err error) {
 			}
 			health, read := &all[len(all)-1], tx.Transcript(file.key)
 			health.Files, health.Records, health.Unknown = health.Files+1, health.Records+read.Records, health.Unknown+read.Unknown
-			if health.Files <= recent && read.Unknown > 2 && float64(read.Unknown) > tolerated*float64(read.Records) {
+			if health.Files <= recent && read.Unknown > 2 && max(float64(read.Unknown)/float64(read.Records), float64(read.Lately)/1000) > tolerated {
 				health.Drifted = cmp.Or(health.Drifted, file.path)
 			}
 			if read.Problem != "" {

@@ -108,7 +108,8 @@ func (in *Ingester) scrubTranscripts(todo []backlog, send func(*load) bool) (unf
 			for _, thread := range batch.Threads {
 				next.add(s.thread(thread))
 			}
-			read.Cursor, read.Records, read.Unknown = batch.Cursor, read.Records+batch.Records, read.Unknown+batch.Unknown
+			read.Cursor = batch.Cursor
+			read.Count(batch.Records, batch.Unknown)
 			if next.bytes >= room {
 				if next.files = append(next.files, read); !send(next) {
 					return nil

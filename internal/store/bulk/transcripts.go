@@ -30,12 +30,22 @@ type Transcript struct {
 	Records, Unknown int
 	Cursor           string // only positions and counters
 	Problem          string // why it could not be read then
+	Lately           int    // how many in a thousand of the latest records were unknown
+}
+
+// Count adds records. The latest weigh most in Lately, since a database holds years of them in one file.
+func (t *Transcript) Count(records, unknown int) {
+	const remembered = 100
+	if earlier := min(t.Records, remembered); records > 0 {
+		t.Lately = (t.Lately*earlier + unknown*1000) / (earlier + records)
+	}
+	t.Records, t.Unknown = t.Records+records, t.Unknown+unknown
 }
 
 // Transcript gives only the key for a file that was never read.
 func (tx *Tx) Transcript(key int64) Transcript {
-	for row := range tx.db.Query("SELECT stamp, size, reader, records, unknown, cursor, problem FROM transcripts WHERE key = ?", key) {
-		return Transcript{key, row.Int(0), row.Int(1), row.Int(2), int(row.Int(3)), int(row.Int(4)), row.Text(5), row.Text(6)}
+	for row := range tx.db.Query("SELECT stamp, size, reader, records, unknown, cursor, problem, lately FROM transcripts WHERE key = ?", key) {
+		return Transcript{key, row.Int(0), row.Int(1), row.Int(2), int(row.Int(3)), int(row.Int(4)), row.Text(5), row.Text(6), int(row.Int(7))}
 	}
 	return Transcript{Key: key}
 }
@@ -53,5 +63,5 @@ func (tx *Tx) Stamps(reader int64) iter.Seq2[int64, int64] {
 
 // SaveTranscript takes the problem apart, since it may quote the file.
 func (tx *Tx) SaveTranscript(t Transcript, problem scrub.Text) {
-	tx.db.Exec("REPLACE INTO transcripts VALUES (?, ?, ?, ?, ?, ?, ?, ?)", t.Key, t.Stamp, t.Size, t.Reader, t.Records, t.Unknown, t.Cursor, problem.String())
+	tx.db.Exec("REPLACE INTO transcripts VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", t.Key, t.Stamp, t.Size, t.Reader, t.Records, t.Unknown, t.Cursor, problem.String(), t.Lately)
 }

@@ -71,5 +71,6 @@ CREATE TABLE transcripts (
 	records INTEGER NOT NULL,
 	unknown INTEGER NOT NULL, -- records that were not understood
 	cursor  TEXT    NOT NULL,
-	problem TEXT    NOT NULL
+	problem TEXT    NOT NULL,
+	lately  INTEGER NOT NULL  -- how many in a thousand of the latest records were not understood
 );
