@@ -53,7 +53,8 @@ func (a *app) installAgentHook(each agent.Hook) error {
 	changed, err := setup.InstallAgentHook(each, server)
 	if err != nil {
 		return err
-	} else if len(changed) == 0 {
+	}
+	if len(changed) == 0 {
 		say("%s has the hook already", each.Name)
 	} else {
 		say("put the hook in %s; restart %s to start recording", changed[0], each.Title)

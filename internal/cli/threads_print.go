@@ -157,16 +157,16 @@ func printThread(out *bufio.Writer, thread recall.Thread) {
 }
 
 func callFacts(message recall.Message) string {
-	line := visible.Line(message.Tool)
+	facts := []string{visible.Line(message.Tool)}
 	for _, run := range message.Runs {
-		if line += "  run " + run.ID.String(); run.Exit.Known {
-			line += fmt.Sprintf("  exit %d", run.Exit.Value)
+		if facts = append(facts, "run "+run.ID.String()); run.Exit.Known {
+			facts = append(facts, fmt.Sprint("exit ", run.Exit.Value))
 		}
 	}
 	if message.Failed && len(message.Runs) == 0 {
-		line += "  failed"
+		facts = append(facts, "failed")
 	}
-	return line
+	return joinFacts(facts...)
 }
 
 func printPassage(out *bufio.Writer, found recall.Passage) {

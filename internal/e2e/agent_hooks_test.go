@@ -122,6 +122,10 @@ func TestAHookKeepsToThePrivacyRules(t *testing.T) {
 	expect(t, runFacts(home, "exit"), "0", "0")
 	expectResult(t, home.Try("output", "search", "sent"), 0, "deploy --token")
 	expectResult(t, home.Try("output", "show"), 0, "withheld")
+	home.Run("forget", "--dir", "/srv/app", "--yes")
+	if files := home.FilesHolding("/srv/app"); files != nil {
+		t.Errorf("the directory is still in %q", files)
+	}
 }
 
 func TestACommandSeenByHookAndTranscriptIsOneRun(t *testing.T) {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"hash/fnv"
+	"maps"
 	"runtime/debug"
 	"slices"
 	"sync"
@@ -75,9 +76,7 @@ func (in *Ingester) changedTranscripts() ([]transcriptFile, error) {
 		const few = 64
 		stamps := make(map[int64]int64, len(files))
 		if len(files) > few || in.follower.sweptNow {
-			for key, stamp := range tx.Stamps(reader()) {
-				stamps[key] = stamp
-			}
+			maps.Insert(stamps, tx.Stamps(reader()))
 		} else {
 			for _, file := range files {
 				stamps[file.key] = tx.Transcript(file.key).Stamp

@@ -51,6 +51,7 @@ func (in *Ingester) tidy(thorough bool) error {
 			return err
 		}
 		in.progress("erasing", 0, 0)
+		journal.DropExpected(in.Dirs)
 		if err := errors.Join(in.eraseMeaning(), in.Store.Erase()); err != nil {
 			return err
 		}

@@ -227,7 +227,8 @@ func (v *threadView) threadByID(id string, c *threadCriteria) (latest bulk.Threa
 	for thread := range v.long.Threads() {
 		if !c.keeps(thread) {
 			continue
-		} else if c.here.inProject(&index.Context{Dir: thread.Dir, Project: thread.Project}) {
+		}
+		if c.here.inProject(&index.Context{Dir: thread.Dir, Project: thread.Project}) {
 			return thread, nil
 		} else if latest.ID == 0 {
 			latest = thread

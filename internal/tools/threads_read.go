@@ -149,12 +149,13 @@ func NotShown(previous, next int) string {
 // callFields name a message's tool, and the runs that it made.
 func callFields(message recall.Message) string {
 	const mostRuns = 5
-	line := field("tool", message.Tool)
+	var runs strings.Builder
 	for _, run := range message.Runs[:min(len(message.Runs), mostRuns)] {
-		if line += " run=" + run.ID.String(); run.Exit.Known {
-			line += fmt.Sprintf(" exit=%d", run.Exit.Value)
+		if fmt.Fprintf(&runs, " run=%s", run.ID); run.Exit.Known {
+			fmt.Fprintf(&runs, " exit=%d", run.Exit.Value)
 		}
 	}
+	line := field("tool", message.Tool) + runs.String()
 	if len(message.Runs) == 1 {
 		line += field("intent", message.Runs[0].Intent)
 	} else if message.Failed {

@@ -26,3 +26,13 @@ func TakeExpected(dirs config.Dirs, run timeline.ID) (event Event[string], found
 	filed, err := Read(filepath.Join(expectedDir(dirs), run.String()))
 	return filed.Event, err == nil && os.Remove(filed.Path) == nil
 }
+
+// DropExpected removes the notes that name a directory, which may be one that was just forgotten.
+func DropExpected(dirs config.Dirs) {
+	entries, _ := os.ReadDir(expectedDir(dirs))
+	for _, entry := range entries {
+		if note, err := Read(filepath.Join(expectedDir(dirs), entry.Name())); err == nil && !note.Hidden {
+			_ = os.Remove(note.Path)
+		}
+	}
+}

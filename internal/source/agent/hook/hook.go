@@ -75,7 +75,8 @@ func (r *report) beginning(dirs config.Dirs) (before journal.Event[string]) {
 			return found
 		})
 	}
-	if !found && !(r.dirIsLatest && changesDir(r.input.Command)) || found && !r.dirIsLatest && before.Details.Dir != r.dir {
+	mayHaveMoved := r.dirIsLatest && (found || changesDir(r.input.Command))
+	if !mayHaveMoved && before.Details.Dir != r.dir {
 		before.Details = placeOf(r.dir)
 	}
 	if r.Duration.Known {
