@@ -94,7 +94,7 @@ func (c *chat) loop() {
 
 func (c *chat) draw() {
 	c.terminal.Measure()
-	c.settleReply(2) // a word may yet move from one of the last rows to the other
+	c.settleReply(growingRows)
 	c.show(c.frame())
 	if c.offer != nil && c.offer.state == confirmationDue {
 		c.offer.state = confirming

@@ -8,6 +8,9 @@ import (
 	"nacre/internal/tui"
 )
 
+// growingRows are the last of a line that is arriving, between which a word may yet move.
+const growingRows = 2
+
 // reply lays out a model's text as it arrives, with the little Markdown that suits a terminal.
 type reply struct {
 	line    string // the last one, which may grow
