@@ -124,7 +124,7 @@ func TuneCollector() (undo func()) {
 	if os.Getenv("GOGC") != "" {
 		return func() {}
 	}
-	ballast, before := make([]byte, 48<<20), debug.SetGCPercent(20)
+	ballast, before := make([]byte, 64<<20), debug.SetGCPercent(10)
 	return func() {
 		debug.SetGCPercent(before)
 		runtime.KeepAlive(ballast)
