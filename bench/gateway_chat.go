@@ -78,9 +78,14 @@ func newChats() (all chats) {
 			fmt.Fprintf(&history, "## #%d. (History ID: %032x):\n`%s`\n[2026-03-03 10:42:07] (in `/srv/app`, exit 0), 1.2s\n\n", entry+1, g.Uint64(), g.invent())
 		}
 		messages := append([]object{{"role": "user", "content": "why did that fail?"}}, round("atuin_history", object{"query": ""}, history.String())...)
-		output := g.print(printedRun{printer: printers[i%len(printers)], bytes: requestBytes - history.Len() - 1200})
+		var output strings.Builder
+		for n, line := range strings.Split(g.print(printedRun{printer: printers[i%len(printers)], bytes: requestBytes}), "\n") {
+			if history.Len()+output.Len()+2*n < requestBytes-800 { // the rest is JSON
+				fmt.Fprintf(&output, "%3d\t%s\n", n+1, line)
+			}
+		}
 		body, _ := json.Marshal(object{
-			"messages": append(messages, round("atuin_output", object{"history_id": fmt.Sprintf("%032x", g.Uint64())}, output)...),
+			"messages": append(messages, round("atuin_output", object{"history_id": fmt.Sprintf("%032x", g.Uint64())}, output.String())...),
 			"context":  object{"os": "linux", "shell": "zsh", "pwd": "/srv/app"},
 			"config":   object{"capabilities": capabilities, "model": anyModel},
 		})

@@ -54,7 +54,7 @@ func (d *draft) add(round []Message) {
 func (d *draft) append(messages []Message) {
 	var calls []Call
 	for _, message := range messages {
-		scrubbed := llm.Message{Role: message.Role, Text: d.scrubber.Output(message.Text), CallID: d.scrubber.Name(message.CallID), Failed: message.Failed}
+		scrubbed := llm.Message{Role: message.Role, Text: d.text(message), CallID: d.scrubber.Name(message.CallID), Failed: message.Failed}
 		for _, call := range message.Calls {
 			scrubbed.Calls = append(scrubbed.Calls, llm.Call[scrub.Text]{ID: d.scrubber.Name(call.ID), Name: d.scrubber.Name(call.Name), Arguments: d.arguments(call.Arguments)})
 		}
@@ -68,6 +68,26 @@ func (d *draft) append(messages []Message) {
 		}
 		d.messages = append(d.messages, scrubbed)
 	}
+}
+
+// text scrubs a message by the rules that fit it.
+func (d *draft) text(message Message) scrub.Text {
+	const longestQuestion = 4 << 10
+	switch {
+	case message.Role == llm.User && len(message.Text) <= longestQuestion: // it often quotes a command
+		return d.scrubber.Command(d.scrubber.Output(message.Text).String())
+	case !message.Numbered:
+		return d.scrubber.Output(message.Text)
+	}
+	// The numbers would hide the indentation and the columns that give some secrets away.
+	pieces, series := make([]scrub.Text, 0, 2*strings.Count(message.Text, "\n")+2), d.scrubber.NewSeries()
+	for line := range strings.Lines(message.Text) {
+		if number, rest, found := strings.Cut(line, "\t"); found && len(number) < 8 && strings.Trim(number, " 0123456789") == "" && strings.TrimSpace(number) != "" {
+			pieces, line = append(pieces, d.scrubber.Name(line[:len(number)+1])), rest
+		}
+		pieces = append(pieces, series.Next(line))
+	}
+	return scrub.Join(pieces...)
 }
 
 // arguments scrubs each string as the tool would see it, without JSON's escapes,

@@ -65,6 +65,8 @@ type Message struct {
 	Calls  []Call // the assistant's
 	CallID string // which call a result answers
 	Failed bool   // the result is an error
+	// Numbered says that the lines of a result may start with a number and a tab, which are no part of them.
+	Numbered bool
 }
 
 // Turn is what the model said. It has calls or a suggestion or neither, never both.
@@ -99,15 +101,13 @@ func (e Engine) Step(ctx context.Context, conversation Conversation, hear func(l
 	voice := voice{hear: hear}
 	var turn Turn
 	for try := 1; ; try++ {
-		request := draft.fit(e.Window).Request
-		sent := requestSize(request)
-		reply, err := e.Model.Chat(ctx, request, voice.delta)
+		reply, err := e.ask(ctx, draft, &voice)
 		if err == nil {
 			err = voice.finish()
 		}
 		said := voice.next()
 		turn.Text, turn.Cut = voice.all.String(), reply.Cut
-		turn.Usage.Add(cmp.Or(reply.Usage, estimate(sent, reply)))
+		turn.Usage.Add(reply.Usage)
 		if err != nil {
 			return turn, err
 		}
@@ -126,6 +126,24 @@ func (e Engine) Step(ctx context.Context, conversation Conversation, hear func(l
 			return turn, fmt.Errorf("%w in %d tries: %s; ask in other words, or try another model", ErrUnusable, mostTries, visible.Cut(visible.Line(cause), 300))
 		}
 		draft.add(correction(said, reply.Calls, faults))
+	}
+}
+
+// ask sends the draft. While the server says that it is too long, and it can be cut further, it tries a smaller window.
+func (e *Engine) ask(ctx context.Context, draft *draft, voice *voice) (llm.Reply, error) {
+	const smallestWindow = 2048
+	request := draft.fit(e.Window).Request
+	for {
+		sent := requestSize(request)
+		reply, err := e.Model.Chat(ctx, request, voice.delta)
+		reply.Usage = cmp.Or(reply.Usage, estimate(sent, reply))
+		if refusal, ok := errors.AsType[*llm.Error](err); !ok || !refusal.TooLong() || reply.Text != "" || e.Window <= smallestWindow {
+			return reply, err
+		}
+		e.Window = max(min(e.Window, sent/bytesPerToken)*2/3, smallestWindow)
+		if request = draft.fit(e.Window).Request; requestSize(request) >= sent {
+			return reply, err
+		}
 	}
 }
 

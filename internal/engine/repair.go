@@ -24,7 +24,8 @@ func repair(messages []Message) []Message {
 		switch {
 		case message.Role == llm.ToolResult:
 			if i, called := results[message.CallID]; called {
-				repaired[i].Text, repaired[i].Failed = message.Text, message.Failed
+				message.CallID = repaired[i].CallID
+				repaired[i] = message
 			}
 			continue
 		case strings.TrimSpace(message.Text) == "" && len(message.Calls) == 0:

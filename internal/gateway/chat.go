@@ -35,7 +35,7 @@ func (x *exchange) chat(account Account) error {
 	if err != nil {
 		return err
 	}
-	conversation, err := request.conversation()
+	conversation, err := request.conversation(x.Scrubber)
 	if err != nil {
 		return err
 	}

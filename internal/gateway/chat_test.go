@@ -1,6 +1,7 @@
 package gateway_test
 
 import (
+	"net/http"
 	"strings"
 	"testing"
 
@@ -193,4 +194,42 @@ func TestOddEndingsAreExplained(t *testing.T) {
 	g := start(t, []act{says(`<tool_call>{"name":"read_file"}`), ends("stop")})
 	g.chat(question)
 	wantAll(t, g.log.String(), "level=WARNING", "chat template")
+}
+
+func TestAtuinsFormsHideNoSecret(t *testing.T) {
+	t.Parallel()
+	const password = "RhbzBaQN50kEGrc6IEN4"
+	command := "echo " + password + " | sudo -S make install"
+	entry := "`" + command + "`\n[2026-03-03 10:42:07] (in `/srv/app`, exit 2), 193ms\n"
+	for _, request := range []string{
+		withTools(round("atuin_history", nil, "## #1. (History ID: 1):\n`ls`\n[2026]\n\n## #2. (History ID: 2):\n"+entry)...),
+		withTools(round("read_file", nil, " 9\tpassword: |\n10\t  "+password+"\n11\trun: make install")...),
+		withTools(round("read_file", object{"file_path": "install.sh"}, "1\t#!/bin/sh\n2\t"+command)...),
+		withTools(object{"role": "user", "content": command}),
+		encode(object{"messages": []object{{"role": "user", "content": "why?"}}, "context": object{"last_command": "History ID: 1 - " + entry}}),
+	} {
+		g := start(t, hello)
+		g.chat(request)
+		wantNone(t, g.sent.String(), password)
+		wantAll(t, g.sent.String(), "make install")
+	}
+}
+
+func TestAWindowThatIsSmallerThanItsSettingIsFound(t *testing.T) {
+	t.Parallel()
+	tooLong := refuses(400, "the request exceeds the available context size")
+	g := start(t, []act{func(w http.ResponseWriter, r *http.Request) {
+		if r.ContentLength > 12000 {
+			tooLong(w, r)
+			return
+		}
+		says("Fits.")(w, r)
+		ends("stop")(w, r)
+	}})
+	wantAll(t, g.chat(withTools(round("atuin_output", nil, strings.Repeat("noise\n", 9000))...)).text, "Fits.")
+
+	g = start(t, []act{tooLong})
+	if g.wantFailure(g.chat(question), 502, "upstream_http_error", "context size"); strings.Count(g.sent.String(), "/v1/") != 1 {
+		t.Errorf("a request that cannot be cut was repeated: %s", g.sent)
+	}
 }

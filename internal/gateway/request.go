@@ -15,6 +15,7 @@ import (
 
 	"nacre/internal/engine"
 	"nacre/internal/llm"
+	"nacre/internal/scrub"
 )
 
 // chatRequest is what Atuin posts. Old clients send little but the messages.
@@ -117,9 +118,9 @@ func (r *chatRequest) session() string {
 	return id.String()
 }
 
-func (r *chatRequest) conversation() (engine.Conversation, error) {
+func (r *chatRequest) conversation(scrubber *scrub.Scrubber) (engine.Conversation, error) {
 	conversation := engine.Conversation{
-		Machine: engine.Machine{OS: r.Context.OS, Shell: r.Context.Shell, Directory: r.Context.Directory, LastCommand: r.Context.LastCommand},
+		Machine: engine.Machine{OS: r.Context.OS, Shell: r.Context.Shell, Directory: r.Context.Directory, LastCommand: scrubEntries(scrubber, r.Context.LastCommand)},
 		Tools:   offered(slices.Concat(r.Config.Capabilities, r.Capabilities)),
 	}
 	if r.Context.Distro != "" {
@@ -137,6 +138,7 @@ func (r *chatRequest) conversation() (engine.Conversation, error) {
 	if len(r.Messages) == 0 {
 		return conversation, invalid("messages is missing or empty")
 	}
+	calls := map[string]block{}
 	for i, given := range r.Messages {
 		message := engine.Message{Text: given.Content.text()}
 		switch given.Role {
@@ -150,10 +152,11 @@ func (r *chatRequest) conversation() (engine.Conversation, error) {
 			switch cmp.Or(block.Type, "tool_use") {
 			case "tool_use":
 				if message.Role == llm.Assistant {
+					calls[block.ID] = block
 					message.Calls = append(message.Calls, engine.Call{ID: block.ID, Name: block.Name, Arguments: string(block.Input)})
 				}
 			case "tool_result":
-				conversation.Messages = append(conversation.Messages, block.result())
+				conversation.Messages = append(conversation.Messages, block.result(scrubber, calls[block.CallID]))
 			}
 		}
 		conversation.Messages = append(conversation.Messages, message)
@@ -161,10 +164,15 @@ func (r *chatRequest) conversation() (engine.Conversation, error) {
 	return conversation, nil
 }
 
-func (b block) result() engine.Message {
+func (b block) result(scrubber *scrub.Scrubber, call block) engine.Message {
 	text := b.Content.text()
 	if b.Remote && text == "" {
 		text = "Another server ran this call, and its result is no longer held."
 	}
-	return engine.Message{Role: llm.ToolResult, CallID: b.CallID, Text: text, Failed: b.Failed}
+	if call.Name == searchHistory {
+		text = scrubEntries(scrubber, text)
+	} else if call.Name == readFile && namesScript(call.Input) {
+		text = scrubber.Command(text).String()
+	}
+	return engine.Message{Role: llm.ToolResult, CallID: b.CallID, Text: text, Failed: b.Failed, Numbered: call.Name == readFile || call.Name == readOutput}
 }

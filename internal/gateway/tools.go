@@ -7,7 +7,12 @@ import (
 	"nacre/internal/engine"
 )
 
-const loadSkill = "load_skill"
+const (
+	searchHistory = "atuin_history"
+	readOutput    = "atuin_output"
+	readFile      = "read_file"
+	loadSkill     = "load_skill"
+)
 
 // offered gives the tools that the client says it can run, always in one order.
 func offered(capabilities []string) []engine.Tool {
@@ -18,7 +23,7 @@ func offered(capabilities []string) []engine.Tool {
 
 // clientTools are those that Atuin runs, after asking its user.
 var clientTools = sync.OnceValue(func() []engine.Tool {
-	history := engine.NewTool("atuin_history", "Search the commands that the user has run. Gives each one's id, time, directory and exit code.", `{
+	history := engine.NewTool(searchHistory, "Search the commands that the user has run. Gives each one's id, time, directory and exit code.", `{
 		"type": "object", "required": ["query"], "properties": {
 		"query": {"type": "string", "description": "A few words of the command; empty for the latest", "default": ""},
 		"filter_modes": {"type": "array", "items": {"type": "string", "enum": ["global", "host", "session", "directory", "workspace"]}, "default": ["global"]},
@@ -26,13 +31,13 @@ var clientTools = sync.OnceValue(func() []engine.Tool {
 		"only_failed": {"type": "boolean"},
 		"authors": {"type": "array", "items": {"type": "string"}, "description": "Names, $all-user or $all-agent"}}}`)
 
-	output := engine.NewTool("atuin_output", "Read what a past command printed.", `{
+	output := engine.NewTool(readOutput, "Read what a past command printed.", `{
 		"type": "object", "required": ["history_id"], "properties": {
 		"history_id": {"type": "string"},
 		"ranges": {"type": "array", "items": {"type": "array", "items": {"type": "integer"}, "minItems": 2, "maxItems": 2},
 			"description": "[first, last] lines, from 0; negative counts from the end. Start with [[-100, -1]]"}}}`)
 
-	read := engine.NewTool("read_file", "Read a file, with numbered lines, or list a directory.", `{
+	read := engine.NewTool(readFile, "Read a file, with numbered lines, or list a directory.", `{
 		"type": "object", "required": ["file_path"], "properties": {
 		"file_path": {"type": "string"},
 		"offset": {"type": "integer", "description": "Lines to skip"},

@@ -54,6 +54,11 @@ const (
 	checkKey    = "check llm.api_key_env or llm.api_key_command"
 )
 
+// TooLong says that the server refused the request for not fitting the model's window.
+func (e *Error) TooLong() bool {
+	return e.Fault == Rejected && e.mentions("context length", "context_length", "context size", "context window", "prompt is too long")
+}
+
 func (e *Error) passing() *Error {
 	e.transient = true
 	return e

@@ -31,7 +31,7 @@ func (c *Client) readEvents(body io.Reader, handle handler) error {
 		return err
 	}
 	lines := bufio.NewScanner(body)
-	lines.Buffer(nil, maxEvent)
+	lines.Buffer(make([]byte, 1<<10), maxEvent)
 	for begun, plain := false, false; lines.Scan() && len(data) <= maxEvent; {
 		line := lines.Bytes()
 		if !begun {

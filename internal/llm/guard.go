@@ -23,6 +23,7 @@ func newHTTPClient(allowRemote bool) *http.Client {
 		IdleConnTimeout:        30 * time.Second,
 		MaxIdleConnsPerHost:    64,
 		MaxResponseHeaderBytes: 1 << 20,
+		WriteBufferSize:        1 << 10, // for a header; a gateway has one for each open chat
 		ForceAttemptHTTP2:      true,
 	}
 	// Even a proxy on this machine would pass the request on, so the guard uses none.

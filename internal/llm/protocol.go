@@ -47,7 +47,7 @@ func wrongEndpoint(refusal *Error) bool {
 	case http.StatusNotFound, http.StatusMethodNotAllowed:
 		return true
 	case http.StatusBadRequest, http.StatusUnprocessableEntity:
-		return !refusal.mentions("context length", "context_length", "context size", "context window") && refusal.mentions("/responses", "responses api", "chat/completions", "chat completions", "chatcompletion", "endpoint",
+		return !refusal.TooLong() && refusal.mentions("/responses", "responses api", "chat/completions", "chat completions", "chatcompletion", "endpoint",
 			"not a chat model", "unsupported_api", "unsupported model", "unsupported_model", "model_not_supported", "model is not supported")
 	}
 	return false
