@@ -84,6 +84,7 @@ func TestAPersonMayEditTheTodos(t *testing.T) {
 	for _, saved := range []string{
 		`{"title": "mine", "todos": [{"text": "a", "due": "friday"}]}`,
 		"\uFEFF{\r\n\"todos\": [{\"id\": 1, \"text\": \"a\", \"due\": \"friday\"}]\r\n}\r\n",
+		`[{"id": 1.0, "text": "a", "due": "friday"}]`,
 		`[{"id": "1", "text": "a", "status": "Open ", "due": "friday"}]`,
 	} {
 		home.Write(".nacre/todos.json", saved)

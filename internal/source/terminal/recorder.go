@@ -14,6 +14,7 @@ import (
 	"fmt"
 	"runtime/debug"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/fsnotify/fsnotify"
@@ -55,6 +56,7 @@ type recorder struct {
 	run         *run
 	requests    *fsnotify.Watcher // while a full-screen program is showing
 	entries     int64
+	flooded     sync.Once
 	// private is set while a command runs whose output is not kept, and
 	// stoppedPrivate once such a one has been suspended.
 	private, stoppedPrivate bool
@@ -135,6 +137,7 @@ func (r *recorder) work() {
 		e, ok, open := r.queue.take()
 		if len(e.output) > blockSize/2 && time.Since(stoodBack) > 2*interval {
 			r.standBack()
+			r.flooded.Do(shrink) // one that has never rested still holds what start-up touched
 			stoodBack = time.Now()
 		}
 		if ok {

@@ -3,6 +3,7 @@ package capture
 import (
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -85,20 +86,37 @@ func read[T fmt.Stringer](dirs config.Dirs, run timeline.ID, convert func(text s
 func readPieces(dir string) ([]Lines[string], error) {
 	files, err := names(dir)
 	var parts []Lines[string]
+	buffer := make([]byte, 32<<10)
 	for _, name := range files {
 		first, err := strconv.Atoi(strings.TrimSuffix(name, ".txt"))
 		if err != nil {
 			continue
 		}
-		data, err := os.ReadFile(filepath.Join(dir, name))
+		text, err := readText(filepath.Join(dir, name), buffer)
 		if err != nil && !errors.Is(err, fs.ErrNotExist) { // the recorder drops pieces as it goes
 			return nil, err
 		}
-		text := string(data)
 		parts = append(parts, Lines[string]{first, text[:strings.LastIndexByte(text, '\n')+1]})
 	}
 	slices.SortFunc(parts, func(a, b Lines[string]) int { return a.First - b.First })
 	return parts, err
+}
+
+// readText allocates a file's size once, where converting its bytes would do so twice.
+func readText(path string, buffer []byte) (string, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return "", err
+	}
+	defer file.Close()
+	info, err := file.Stat()
+	if err != nil {
+		return "", err
+	}
+	var text strings.Builder
+	text.Grow(int(info.Size()))
+	_, err = io.CopyBuffer(&text, io.LimitReader(file, info.Size()), buffer)
+	return text.String(), err
 }
 
 // headAndTail joins the parts that follow on from line 1, and those that lead up to the end.
