@@ -221,7 +221,7 @@ func TestFlakyIsNotTheSameAsBeingWorkedOn(t *testing.T) {
 	term := newTerminal(t)
 	for round := range 3 {
 		term.ran("npm run e2e", 1, fmt.Sprintf("Error: timed out after %dms\n", 500+round))
-		term.did("npm run e2e")
+		term.did("npm run lint", "npm run e2e")
 	}
 	for _, name := range []string{"a", "b", "c"} {
 		term.ran("go test", 1, "./a.go:1:1: undefined: "+name+"\n")
@@ -262,4 +262,17 @@ func TestABriefingStaysUnderFourKilobytes(t *testing.T) {
 	if len(text) >= 4000 || strings.Contains(text, "\n[id:x]") {
 		t.Errorf("%d bytes: %s", len(text), text)
 	}
+}
+
+func TestAFixIsNotLostAmongManyCommands(t *testing.T) {
+	t.Parallel()
+	term := newTerminal(t)
+	term.ran("make", 2, "a.c:1:10: fatal error: zlib.h: No such file or directory\n")
+	for i := range 14 {
+		if term.did(fmt.Sprint("pytest -k t", i), "git add ."); i == 7 {
+			term.did("sudo apt install zlib1g-dev")
+		}
+	}
+	term.did("make")
+	connect(t, term.Home).answer("find_fix", object{"error": "zlib.h: No such file"}, "| sudo apt install zlib1g-dev", "more commands")
 }

@@ -11,7 +11,7 @@ import (
 // Excerpt keeps, in their order, the lines of an output that may tell why it
 // failed: the most telling with their context, the first and the last.
 func Excerpt(output string) string {
-	const short, longestLine, first, last, mostErrors, explained = 30, 400, 2, 8, 12, 3
+	const short, longestLine, first, last, mostErrors, explained = 30, 700, 2, 8, 12, 3
 	if strings.Contains(output, "\x1b") {
 		output = pattern().escape.ReplaceAllString(output, "")
 	}

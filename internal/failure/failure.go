@@ -39,6 +39,9 @@ func Read(excerpt string) *Error {
 	case first.isAssertion(): // says little without its test
 		e.addKey(slices.IndexFunc(e.lines, isTest))
 	}
+	if len(e.key) > 1 && e.key[0].rank == testName && pattern().system.MatchString(e.key[1].message) {
+		e.key = e.key[1:] // any test may meet that
+	}
 	return e
 }
 
@@ -91,6 +94,12 @@ func (e *Error) Certain() bool {
 	})
 }
 
+// Vague reports whether the error is only a runner's closing words. Those follow
+// any error, and so match only where they are all there is.
+func (e *Error) Vague() bool {
+	return e.Found() && e.key[0].rank == closing && (e.key[0].generic || strings.HasPrefix(e.key[0].message, "*** "))
+}
+
 // Lines gives the error as it was printed, its headline first.
 func (e *Error) Lines() (lines []string) {
 	for _, l := range e.key {
@@ -125,8 +134,7 @@ func (e *Error) Likeness(other *Error) float64 {
 	if !e.Found() || !other.Found() {
 		return 0
 	}
-	// A runner's closing words follow any error, and so match only where they are all there is.
-	if e.key[0].rank == closing && other.key[0].rank != closing && e.key[0].generic {
+	if e.Vague() && !other.Vague() {
 		return 0
 	}
 	fragment, likeness := len(e.lines) == 1, 1.0
@@ -169,7 +177,7 @@ func (e *Error) compareRest(other *Error) (shared float64, conflict bool) {
 			shared++
 			continue
 		}
-		conflict = conflict || slices.ContainsFunc(other.lines, func(o line) bool { return o.rank == l.rank && l.differsInName(&o.phrase) })
+		conflict = conflict || l.rank != testName && slices.ContainsFunc(other.lines, func(o line) bool { return o.rank == l.rank && l.differsInName(&o.phrase) })
 	}
 	return (shared + 1) / (count + 1), conflict
 }

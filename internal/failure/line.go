@@ -49,7 +49,8 @@ var pattern = sync.OnceValue(func() *patterns {
 			`(?:zsh|\(eval\)):\d+: `, `g?make(?:\[\d+\])?: `, `/\S*/(?:ld|python)[\w.]*: `),
 		place:   start(`(?:vet: )?(?:\S+\.[a-zA-Z]\w*|\S*[Mm]akefile)(?::\d+(?::\d+)?(?::| -)|:\[\d+,\d+\]|\(\d+,\d+\):|:\(\.\S+\):) *`),
 		pointed: start(`\|[ |_-]*\^+[ -]+`),
-		hint:    re(`(?i)[.;,]? \(?did you mean.*`, ` -> \[Help \d\]`, ` (?:on|for) project [\w.:-]+`, `current branch \S+`, ` of package .*`),
+		hint:    re(`(?i)[.;,]? \(?did you mean.*`, ` -> \[Help \d\]`, ` (?:on|for) project [\w.:-]+`, `current branch \S+`, ` of package .*`,
+			` POM for \S+`, `, needed by .*`, ` near "\.\.\..*`, `\] +\S+ -> \S+`),
 		marker: start(`(?i:(?:\S+: )?(?:fatal|error|panic|fatal error)(?:\[\w+\]| [A-Z]+\d+)?:)`, `(?:Uncaught |Caused by: |Exception in thread ".*" )?[\w.$]*(?:Error|Exception)(?: \[\w+\])?(?::|$)`,
 			`\*\*\* `, `thread .* panicked`, `CONFLICT `, `! \[`),
 		system: re(`not found|[Nn]o such file|ermission denied|lready in use|onnection refused|o space left|o module named|egmentation fault|nknown command`),
@@ -58,7 +59,7 @@ var pattern = sync.OnceValue(func() *patterns {
 			`Failed to execute goal.*(?:Compilation failure|test failures)`, `(?:\S+ )?(?:Error: )?(?i:command) (?:failed|sh -c)`, `Lifecycle script`, `\S*CalledProcessError`, `(?:collect2|clang): error: l`,
 			`Tests? (?:run|result|Suites):`, `[_=!]{3,} `, `(?:During handling of|The above exception)`, `ImportError while`, `ERROR \S+$`, `Automatic merge failed`, `(?:\S+ )?did not run successfully`),
 		advice: start(`(?i:(?:= )?(?:hint|help|note|usage):|see |please |try |run |re-run |for (?:more|further) |to see |a complete log|log files|require stack|stack backtrace)`,
-			`(?:location|workspace|location searched|required by package):? `, `# `, `(?:Entering|Leaving) directory`, `Node\.js v`, `\S+: [Ii]n function`, `In file included`),
+			`(?:location|workspace|location searched|required by package|While resolving):? `, `# `, `(?:Entering|Leaving) directory`, `Node\.js v`, `\S+: [Ii]n function`, `In file included`),
 		frame:     start(`at `, `File "`, `from \S+:\d`, `goroutine \d`, `--> `, `\d* *\|`, `> `, `\.\.\. `, `(?:- )?[\w./:@-]*[/.][\w./:@-]*(?:\(.*\)| \+0x\w+)?$`, `in \S+$`, `throw `),
 		warning:   start(`(?i:(?:\S+: )?\w*warn(?:ing)?\b)`),
 		label:     start(`[\w ]{1,24}: +\S`),
@@ -100,7 +101,7 @@ func classify(texts []string, i int) line {
 
 // withoutHints drops the parts of a message that depend on the project rather than on the error.
 func withoutHints(message string) string {
-	for _, sign := range []string{"you mean", "[Help", " project ", " branch ", " of package "} {
+	for _, sign := range []string{"you mean", " -> ", " project ", " branch ", " of package ", " POM ", " needed by ", " near "} {
 		if strings.Contains(message, sign) { // spares most lines the slow pattern
 			return pattern().hint.ReplaceAllString(message, "")
 		}
@@ -122,10 +123,10 @@ func (l *line) judge(spoken bool) rank {
 		return noise
 	case p.warning.MatchString(l.message), strings.Contains(tag, "warn"), strings.Contains(tag, "notice"):
 		return plain
-	case p.test.MatchString(l.message) && !l.generic:
-		return testName
 	case p.closing.MatchString(l.message), l.generic && !strings.HasSuffix(l.message, "Error"), strings.HasPrefix(tag, "npm") && strings.HasPrefix(l.message, "path ") && l.isPlace():
 		return closing
+	case p.test.MatchString(l.message):
+		return testName
 	case l.located && l.indent == 0, tagged, p.marker.MatchString(l.message):
 		return diagnostic
 	case l.indent == 0 && (spoken && severity > Harmless || strings.Contains(l.message, ": ") && p.system.MatchString(l.message)):

@@ -48,10 +48,11 @@ func isWordChar(char rune) bool {
 }
 
 func parsePhrase(message string) (p phrase) {
+	const mostWords = 45 // so that it does not matter where a very long line was cut
 	var closer rune
 	var inQuotes []string
 	previous, opened, seen := "", 0, 0
-	for rest := message; rest != ""; {
+	for rest := message; rest != "" && len(p.words) < mostWords; {
 		end := strings.IndexFunc(rest, func(char rune) bool { return !isWordChar(char) })
 		if end < 0 {
 			end = len(rest)

@@ -1,11 +1,15 @@
 package project
 
 import (
+	"cmp"
 	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
 	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
 	"time"
 )
 
@@ -21,7 +25,7 @@ const MostEntries = 20_000
 // Changes lists, newest first, what has been modified after a moment, leaving out
 // what git ignores and what builds leave behind. It is incomplete in a larger worktree.
 func (p Project) Changes(after time.Time) (changes []Change, complete bool) {
-	w := walker{top: p.Worktree, after: after, room: MostEntries}
+	w := &walker{top: p.Worktree, after: after}
 	rules := parseIgnores("", ".git\n.nacre/\nnode_modules/\n__pycache__/\n.venv/\n.idea/\n.*_cache/\n.DS_Store\n*.o\n*.class\n*.log\n*.swp\n*~")
 	if p.IsRepository() {
 		rules = append(rules, parseIgnores("", read(p.common, "info", "exclude"))...)
@@ -31,20 +35,32 @@ func (p Project) Changes(after time.Time) (changes []Change, complete bool) {
 		return nil, false
 	}
 	w.walk("", info.ModTime(), rules)
-	slices.SortStableFunc(w.changes, func(a, b Change) int { return b.Time.Compare(a.Time) })
-	return w.changes, w.room >= 0
+	w.walks.Wait()
+	slices.SortFunc(w.changes, func(a, b Change) int { return cmp.Or(b.Time.Compare(a.Time), strings.Compare(a.Path, b.Path)) })
+	return w.changes, w.entries.Load() <= MostEntries
 }
 
 type walker struct {
 	top     string
 	after   time.Time
-	room    int
+	entries atomic.Int64
+	walks   sync.WaitGroup
+	mutex   sync.Mutex
 	changes []Change
 }
 
+func (w *walker) note(change Change) {
+	w.mutex.Lock()
+	defer w.mutex.Unlock()
+	w.changes = append(w.changes, change)
+}
+
 func (w *walker) walk(dir string, modified time.Time, rules ignores) {
+	if w.entries.Load() > MostEntries {
+		return
+	}
 	entries, _ := os.ReadDir(filepath.Join(w.top, dir)) // what cannot be read shows no change
-	if w.room -= len(entries); w.room < 0 {
+	if w.entries.Add(int64(len(entries))) > MostEntries {
 		return
 	}
 	if slices.ContainsFunc(entries, func(entry fs.DirEntry) bool { return entry.Name() == ".gitignore" }) {
@@ -67,12 +83,12 @@ func (w *walker) walk(dir string, modified time.Time, rules ignores) {
 		switch isProgram := info.Mode()&0o100 != 0 && path.Ext(name) == "" && info.Size() > 8<<10; {
 		case ignored:
 		case entry.IsDir():
-			w.walk(name+"/", info.ModTime(), rules)
+			w.walks.Go(func() { w.walk(name+"/", info.ModTime(), rules) })
 		case info.ModTime().After(w.after) && !isProgram:
-			w.changes = append(w.changes, Change{name, info.ModTime()})
+			w.note(Change{name, info.ModTime()})
 		}
 	}
 	if !explained {
-		w.changes = append(w.changes, Change{path.Clean(dir) + "/", modified})
+		w.note(Change{path.Clean(dir) + "/", modified})
 	}
 }

@@ -42,14 +42,16 @@ type tracer struct {
 	errors  map[int64]*failure.Error // by row
 	reflogs map[string]project.Reflog
 	threads map[timeline.ID]bulk.Thread
-	// reach is how many more runs may be read in full windows, which bounds the time that a question takes.
+	// reach is how many more runs may be read in full windows, which bounds the time that a stage of a question takes.
 	reach int
 }
+
+const fullReach = 1500
 
 func (v *view) trace(question func(*tracer) error) error {
 	t := &tracer{
 		view: v, tasks: map[store.TextID]task.Task{}, errors: map[int64]*failure.Error{},
-		reflogs: map[string]project.Reflog{}, threads: map[timeline.ID]bulk.Thread{}, reach: 1500,
+		reflogs: map[string]project.Reflog{}, threads: map[timeline.ID]bulk.Thread{}, reach: fullReach,
 	}
 	if !bulk.Exists(v.ingester.Dirs) {
 		return question(t)

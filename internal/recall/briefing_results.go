@@ -156,6 +156,7 @@ func (b *briefer) isCoveredByPass(failed *attempt, works []*work) bool {
 func (b *briefer) addFlaky(works []*work) {
 	const most, mostChecked, lastFew = 2, 6, 12
 	checked := 0
+	b.reach = fullReach
 	for _, w := range works {
 		runs, turns := w.runs[:min(lastFew, len(w.runs))], 0
 		for i := 1; i < len(runs); i++ {
@@ -194,7 +195,7 @@ func (b *briefer) judgeFlaky(runs []index.Run) (flaky Flaky, found bool) {
 		if newer != nil && b.resultOf(newer) != result && slices.Equal(a.Prefixes, newer.Prefixes) {
 			tree := b.treeOf(a.dir)
 			since := tree.after(a.ended())
-			if len(since) == len(tree.after(newer.Started())) && b.interval(a, newer).Empty() {
+			if len(since) == len(tree.after(newer.Started())) && b.onlyChecksBetween(a, newer) {
 				if likely++; len(since) == 0 && tree.complete && a.Start.Known {
 					certain++
 				}
@@ -207,4 +208,14 @@ func (b *briefer) judgeFlaky(runs []index.Run) (flaky Flaky, found bool) {
 	}
 	flaky.Failure = b.runOf(latestFailure)
 	return flaky, true
+}
+
+// onlyChecksBetween reports whether nothing but builds, tests and lints is on record between two runs.
+func (b *briefer) onlyChecksBetween(first, last *attempt) bool {
+	steps, between := b.steps(first, last)
+	if between.Partial || slices.ContainsFunc(steps, func(step *attempt) bool { return step.Role() == "" || step.Role() == task.Start }) {
+		return false
+	}
+	edits, _ := b.remarks(first, last)
+	return len(edits)+len(b.commits(first, last)) == 0
 }

@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 	"strings"
+	"time"
 
 	"nacre/internal/failure"
 	"nacre/internal/timeline"
@@ -17,7 +18,7 @@ const (
 	NeverPassed Ending = "never_passed"
 	PassedAgain Ending = "passed"         // the same work, in the same directory
 	PassedAs    Ending = "passed_changed" // with another option or prefix, or in a directory nearby
-	RanOn       Ending = "ran_on"         // it did not fail again, and was stopped or is still running
+	RanOn       Ending = "ran_on"         // it did not fail again, but was stopped, is still running, or has no status
 )
 
 // episode is a failure and the run that ended it.
@@ -86,12 +87,17 @@ func (t *tracer) ends(failed, next *attempt, prompt bool) Ending {
 		return PassedAgain
 	case result == Passed:
 		return PassedAs
-	case result == Failed, !t.hasOutput(next), next.Duration.Known && next.Duration.Value <= failed.Duration.Value:
+	case result == Failed, !t.hasOutput(next), t.errorOf(next).Certain(), t.errorOf(failed).Likeness(t.errorOf(next)) > 0:
 		return NeverPassed
-	case t.errorOf(next).Certain(), t.errorOf(failed).Likeness(t.errorOf(next)) > 0, next.Output == timeline.Textless && !next.Exit.Known && next.Duration.Known:
+	case (result == Stopped || !next.Duration.Known) && next.lasted() <= failed.Duration.Value: // it may not have got that far
 		return NeverPassed
 	}
 	return RanOn
+}
+
+// lasted gives the milliseconds that a run took, or has taken so far.
+func (a *attempt) lasted() int64 {
+	return a.Duration.Or(timeline.Some(time.Now().UnixMilli() - a.Start.Value)).Value
 }
 
 // isAboutPlace is true of an error that changing directory may cure.

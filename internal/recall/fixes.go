@@ -95,7 +95,9 @@ func (s *fixSearch) forText(text string, found *Fixes) error {
 	if len(s.wanted.Searches()) == 0 {
 		return badArgument("that text has no words to match, only numbers, paths or a stack; give the line that tells what went wrong, or a failed run's id")
 	}
-	s.byError()
+	if s.byError(); s.wanted.Vague() {
+		found.Notes = append(found.Notes, "that text says that something failed, but not what; give the lines above it too, or the run's id")
+	}
 	found.Error, found.Matches = s.wanted.Lines(), s.best()
 	return nil
 }
@@ -202,6 +204,7 @@ type weighed struct {
 // best ranks by likeness, project, and how often the same steps worked. Of equals, the newest wins.
 func (s *fixSearch) best() (fixes []Fix) {
 	const most = 5
+	s.reach = fullReach
 	all := make([]weighed, len(s.episodes))
 	for i, e := range s.episodes {
 		all[i] = s.weigh(e)
@@ -209,7 +212,8 @@ func (s *fixSearch) best() (fixes []Fix) {
 	for i := range all {
 		w := &all[i]
 		for _, other := range all {
-			if (w.pass == nil) == (other.pass == nil) && (len(w.steps) == 0) == (len(other.steps) == 0) && holdsAll(other.steps, w.steps) {
+			lacks := func(step string) bool { return !slices.Contains(other.steps, step) }
+			if (w.pass == nil) == (other.pass == nil) && (len(w.steps) == 0) == (len(other.steps) == 0) && !slices.ContainsFunc(w.steps, lacks) {
 				w.times++
 			}
 		}
@@ -229,10 +233,6 @@ func (s *fixSearch) best() (fixes []Fix) {
 		}
 	}
 	return fixes
-}
-
-func holdsAll(list, wanted []string) bool {
-	return !slices.ContainsFunc(wanted, func(each string) bool { return !slices.Contains(list, each) })
 }
 
 func (s *fixSearch) weigh(e *episode) weighed {

@@ -10,13 +10,14 @@ import (
 	"nacre/internal/project"
 	"nacre/internal/store"
 	"nacre/internal/store/bulk"
+	"nacre/internal/task"
 	"nacre/internal/timeline"
 )
 
 // Interval is what is on record between two runs of the same work. Each list is oldest first.
 type Interval struct {
 	Steps   []timeline.Run // the commands that did more than look around
-	Partial bool           // there were more than these, in the middle
+	Partial bool           // there were more than these
 	Reruns  int            // of the work itself
 	Commits []Commit
 	Edits   []Remark // files that agents wrote
@@ -81,10 +82,18 @@ func (t *tracer) steps(first, last *attempt) (steps []*attempt, found Interval) 
 		}
 	}
 	slices.SortFunc(steps, func(a, b *attempt) int { return cmp.Or(cmp.Compare(a.At, b.At), cmp.Compare(a.Row, b.Row)) })
-	// Work on other projects is the first to go.
-	for i := 0; len(steps) > most && i < len(steps); i++ {
-		if !t.inProjectOf(first, &steps[i].Record) && !steps[i].IsMachineWide() {
-			steps, found.Partial, i = slices.Delete(steps, i, i+1), true, i-1
+	// Those least likely to have mattered are the first to go.
+	for _, expendable := range []func(i int) bool{
+		func(i int) bool { return !t.inProjectOf(first, &steps[i].Record) && !steps[i].IsMachineWide() },
+		func(i int) bool {
+			return slices.ContainsFunc(steps[i+1:], func(later *attempt) bool { return later.Command == steps[i].Command })
+		},
+		func(i int) bool { return steps[i].Failed() || steps[i].Role() == task.Test || steps[i].Role() == task.Lint },
+	} {
+		for i := 0; len(steps) > most && i < len(steps); i++ {
+			if expendable(i) {
+				steps, found.Partial, i = slices.Delete(steps, i, i+1), true, i-1
+			}
 		}
 	}
 	if len(steps) > most {
@@ -93,12 +102,16 @@ func (t *tracer) steps(first, last *attempt) (steps []*attempt, found Interval) 
 	return steps, found
 }
 
-// reflog gives nothing for a directory that is unknown, or on another machine.
+// reflog gives nothing for a directory that is unknown, or is not to be recorded.
 func (t *tracer) reflog(dir string) project.Reflog {
-	log, known := t.reflogs[dir]
-	if !known && filepath.IsAbs(dir) {
-		log = project.Find(dir).Reflog()
-		t.reflogs[dir] = log
+	if !filepath.IsAbs(dir) || t.ingester.Policy.IgnoresDir(dir) {
+		return nil
+	}
+	found := project.Find(dir)
+	log, known := t.reflogs[found.Worktree]
+	if !known {
+		log = found.Reflog()
+		t.reflogs[found.Worktree] = log
 	}
 	return log
 }

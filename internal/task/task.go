@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"nacre/internal/cmdline"
+	"nacre/internal/config"
 )
 
 // Task is a command line without its trimmings, so "cd app && make 2>&1 | tail" is "make".
@@ -29,7 +30,11 @@ func Parse(command string) (t Task) {
 	var all [][]string
 	trimmed := false
 	for _, c := range cmdline.Parse(command) {
-		if len(c.Args) == 0 || slices.ContainsFunc(c.Args, func(word cmdline.Word) bool { return word.Script }) {
+		hasScript := slices.ContainsFunc(c.Args, func(word cmdline.Word) bool { return word.Script })
+		prefixes := c.Words[:len(c.Words)-len(c.Args)]
+		if slices.ContainsFunc(prefixes, func(word cmdline.Word) bool { return word.Text == "ssh" }) || hasScript && listed("ssh docker podman kubectl", c.Program()) {
+			return Task{Calls: [][]string{{"elsewhere", command}}} // work on another machine is no rerun of the same work here
+		} else if len(c.Args) == 0 || hasScript {
 			continue
 		}
 		call := make([]string, len(c.Args))
@@ -38,7 +43,7 @@ func Parse(command string) (t Task) {
 		}
 		if all, trimmed = append(all, call), isIdle(c, call); !trimmed {
 			t.Calls = append(t.Calls, call)
-			for _, word := range c.Words[:len(c.Words)-len(c.Args)] {
+			for _, word := range prefixes {
 				t.Prefixes = append(t.Prefixes, word.Text)
 			}
 		} else if call[0] == "cd" && len(call) == 2 && t.Calls == nil {
@@ -64,7 +69,7 @@ func (t Task) Key() string {
 // Dir gives where the work is done, if the command line starts in dir.
 func (t Task) Dir(dir string) string {
 	for _, move := range t.moves {
-		if filepath.IsAbs(move) {
+		if move = config.ExpandHome(move); filepath.IsAbs(move) {
 			dir = filepath.Clean(move)
 		} else if dir != "" && !strings.ContainsAny(move, "~$") {
 			dir = filepath.Join(dir, move)

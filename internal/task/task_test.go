@@ -40,7 +40,7 @@ func TestRoles(t *testing.T) {
 		Test:  {"go test ./...", "uv run pytest -q", "python3 -m unittest", "npm t", "make check", "make && ./run_tests.sh", "npx vitest run", "python manage.py test", "node --test"},
 		Lint:  {"go vet ./...", "cargo clippy", "pnpm lint", "ruff check .", "npx tsc --noEmit", "just fmt"},
 		Start: {"npm start", "yarn dev", "go run ./cmd/test", "docker compose up -d", "python3 -m http.server", "node server.js", "python app.py"},
-		"":    {"git commit -m test", "npm install jest", "npm ci", "make clean", "vim test.go", "mkdir build", "docker run test", "pytest --help", "pip install pytest", "python"},
+		"":    {"git commit -m test", "npm install jest", "npm ci", "make clean", "vim test.go", "mkdir build", "docker run test", "pytest --help", "ssh ci make test", "ssh ci 'cd a; make'", "pip install pytest", "python"},
 	} {
 		for _, command := range commands {
 			if got := Parse(command).Role(); got != want {

@@ -1,0 +1,93 @@
+package failure
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+)
+
+func read(output string) *Error { return Read(Excerpt(output)) }
+
+// Each file in testdata has what a real tool printed: first, for the same fault in
+// another project, and perhaps for another fault of its kind.
+func TestRecordedErrorsMatchOnlyTheirOwnRepeats(t *testing.T) {
+	paths, _ := filepath.Glob("testdata/*.txt")
+	outputs := map[string][]string{}
+	for _, path := range paths {
+		data, err := os.ReadFile(path)
+		if err != nil {
+			t.Fatal(err)
+		}
+		outputs[path] = regexp.MustCompile(`(?m)^-- \w+ --\r?\n`).Split(string(data), -1)[1:]
+	}
+	if len(outputs) == 0 {
+		t.Fatal("no recordings")
+	}
+	var chatter strings.Builder
+	for i := range 200 {
+		fmt.Fprintf(&chatter, "step %d of the build\nsrc/%c.c:1:1: warning: cannot inline\n", i, 'a'+i%26)
+	}
+	for name, asked := range outputs {
+		for other, seen := range outputs {
+			first := read(seen[0])
+			for i, output := range asked {
+				if got, want := read(output).Likeness(first) > 0, name == other && i < 2; got != want {
+					t.Errorf("output %d of %s matches %s: %v", i, name, other, got)
+				}
+			}
+		}
+		if again := read(asked[1]); read(again.Lines()[0]).Likeness(read(asked[0])) == 0 {
+			t.Errorf("the headline of %s alone does not match", name)
+		} else if again.Certain() && again.Likeness(read(chatter.String()+asked[0])) == 0 {
+			t.Errorf("%s is lost in a long output", name)
+		}
+	}
+}
+
+func TestWhatVariesAndWhatMatters(t *testing.T) {
+	for want, pairs := range map[bool][][2]string{
+		true: {
+			{"zsh: command not found: jq", "bash: line 1: jq: command not found"},
+			{"[10:01:02] web-1  | Error: job 4711 died after 1m2.5s", "2026-01-31T09:00:00.123Z Error: job 8 died after 300ms"},
+			{"open /tmp/tmp.Xk3jfU9a: permission denied", "open /var/folders/x/T/tmp.a81hfKsq: permission denied"},
+			{"error: cannot lock /tmp/build-a8Xk2p.lock", "error: cannot lock /tmp/build-Qm3zzP.lock"},
+			{"fatal: bad object 3f2a9c1", "fatal: bad object 9be01d4c77"},
+			{"panic: nil dereference at 0xc000012345", "panic: nil dereference at 0xc0000fffff"},
+			{"npm ERR! Missing script: \"x\"", "npm error Missing script: \"x\""},
+			{`src\a.ts(3,1): error TS2304: Cannot find name 'x'.`, "b.ts:9:2 - error TS2304: Cannot find name 'x'."},
+			{"NameError: name 'a' is not defined. Did you mean: 'b'?", "NameError: name 'a' is not defined"},
+			{"EADDRINUSE", "Error: listen EADDRINUSE: address already in use :::3000"},
+			{"I keep getting Cannot find module 'express' on start", "Error: Cannot find module 'express'"},
+			{"--- FAIL: TestA (0s)\n    a_test.go:3: dial tcp: connection refused", "--- FAIL: TestB (0s)\n    b_test.go:9: dial tcp: connection refused"},
+		},
+		false: {
+			{"No module named 'yaml'", "No module named 'ruamel.yaml'"},
+			{"No module named 'psycopg'", "No module named 'psycopg2'"},
+			{"undefined: mod_1234", "undefined: mod_5678"},
+			{"error: The requested URL returned error: 404", "error: The requested URL returned error: 403"},
+			{"dial tcp db.internal:5432: no route", "dial tcp cache.internal:5432: no route"},
+			{"a.c:1:1: error: expected ';' before 'x'", "a.c:1:1: error: expected ')' before 'x'"},
+			{"cat: /tmp/a/config1.yaml: No such file", "cat: /tmp/a/config2.yaml: No such file"},
+			{"make: *** [Makefile:2: all] Error 1", "a.c:1:1: error: bad\nmake: *** [Makefile:2: all] Error 1"},
+			{"Error: cannot reach alpha\nError: the deployment gave up", "Error: cannot reach beta\nError: the deployment gave up"},
+		},
+	} {
+		for _, pair := range pairs {
+			if read(pair[0]).Likeness(read(pair[1])) > 0 != want {
+				t.Errorf("%q is not like=%v %q", pair[0], want, pair[1])
+			}
+		}
+	}
+}
+
+func FuzzAnErrorIsLikeItself(f *testing.F) {
+	f.Add("a.c:1:1: error: ‘x’ in '/tmp/a-0x1' `b'\n  ^^\n[ERROR] 12:00:00 | ^ é")
+	f.Fuzz(func(t *testing.T, output string) {
+		if e := read(output); len(e.Searches()) > 0 && e.Likeness(e) == 0 {
+			t.Errorf("%q is not like itself", output)
+		}
+	})
+}
