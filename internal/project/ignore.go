@@ -45,7 +45,7 @@ func (rules ignores) ignore(name string, isDir bool) bool {
 }
 
 func fits(pattern, name string) bool {
-	if n := len(pattern) - 1; n >= 0 && pattern[n] != name[len(name)-1] && !strings.Contains("*?]", pattern[n:]) {
+	if n := len(pattern) - 1; n >= 0 && pattern[n] != name[len(name)-1] && !strings.ContainsAny(pattern[n:], "*?]") {
 		return false // most rules end in a letter, and Match is slow to fail
 	}
 	matched, _ := path.Match(pattern, name) // a broken pattern matches nothing

@@ -108,7 +108,7 @@ func (m *Memory) Brief(request BriefingRequest) (found Briefing, err error) {
 func (b *briefer) locate(dir string) {
 	here := project.Find(dir)
 	branch, commit := here.Head()
-	b.Project, b.Branch, b.Briefing.Commit = b.ingester.Scrubber.Name(here.Worktree).String(), b.ingester.Scrubber.Name(branch).String(), commit
+	b.Project, b.Branch, b.Commit = b.ingester.Scrubber.Name(here.Worktree).String(), b.ingester.Scrubber.Name(branch).String(), commit
 	if b.criteria.needsTime() {
 		b.Since = timeline.Some(b.criteria.since / 1000)
 	}
