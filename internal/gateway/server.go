@@ -156,7 +156,7 @@ func (s *Server) route(writer http.ResponseWriter, request *http.Request) {
 }
 
 func (x *exchange) serve() error {
-	if err := refuseWebPages(x.request, x.Accounts.Open()); err != nil {
+	if err := refuseWebPages(x.request, x.Accounts); err != nil {
 		return err
 	}
 	route := strings.Replace(x.request.Method, http.MethodHead, http.MethodGet, 1) + " " + x.request.URL.Path

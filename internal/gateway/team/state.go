@@ -28,12 +28,14 @@ var schema string
 const (
 	format   = 1
 	patience = 5 * time.Second // for one statement or transaction
+	longestQueue = 30 * time.Second
 )
 
 // State is a team's database. It is safe for concurrent use.
 type State struct {
 	db      *sql.DB
 	dialect dialect
+	turns chan struct{} // a place for each connection
 	now     func() time.Time
 }
 
@@ -55,6 +57,7 @@ func OpenState(file, postgresURL string) (*State, error) {
 		err = s.openPostgres(postgresURL)
 	}
 	if err == nil {
+		s.turns = make(chan struct{}, s.db.Stats().MaxOpenConnections)
 		if err = s.migrate(); err != nil {
 			_ = s.Close()
 		}
@@ -136,7 +139,14 @@ type queries struct {
 }
 
 // use takes no caller's context: a client that leaves must not abort its own accounting.
+// Callers queue in order, and off the clock; database/sql picks one at random, which starves some in a burst.
 func (s *State) use(work func(queries) error) error {
+	select {
+	case s.turns <- struct{}{}:
+		defer func() { <-s.turns }()
+	case <-time.After(longestQueue):
+		return errors.New("too many requests are waiting for it")
+	}
 	ctx, cancel := context.WithTimeout(context.Background(), patience)
 	defer cancel()
 	return work(queries{ctx, s.dialect.parameter, s.db})
