@@ -30,6 +30,8 @@ type Account interface {
 	// Record is called before the chat's last event is sent, also if it failed or the client left.
 	Record(ctx context.Context, chat Chat) error
 	Credits(ctx context.Context) (Credits, error)
+	// HasQuota reports whether Credits has a limit, for Atuin to draw after each chat.
+	HasQuota() bool
 }
 
 // Chat is what is known of one request. It holds none of the conversation.
@@ -101,6 +103,8 @@ func (s *shared) Find(_ context.Context, token string) (Account, error) {
 }
 
 func (s *shared) Name() string { return "shared" }
+
+func (s *shared) HasQuota() bool { return false }
 
 func (s *shared) Admit(context.Context, Chat) error { return nil }
 

@@ -175,18 +175,17 @@ func (r *relay) brokenOff(err error) error {
 func (r *relay) settle() *Credits {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(r.request.Context()), 10*time.Second)
 	defer cancel()
-	var credits Credits
 	err := r.account.Record(ctx, r.record)
-	if err == nil && r.record.Outcome == OK {
-		credits, err = r.account.Credits(ctx)
+	if err == nil && r.record.Outcome == OK && r.account.HasQuota() {
+		var credits Credits
+		if credits, err = r.account.Credits(ctx); err == nil {
+			return &credits
+		}
 	}
 	if err != nil {
 		r.log.Error("accounting failed", "cause", r.Scrubber.Output(err.Error()))
 	}
-	if err != nil || max(credits.Requests.Limit, credits.Input.Limit, credits.Output.Limit) <= 0 {
-		return nil
-	}
-	return &credits
+	return nil
 }
 
 // deliver sends all text before any call, since Atuin drops or misplaces what comes after one.

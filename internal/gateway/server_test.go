@@ -191,6 +191,7 @@ type rationed struct {
 
 func (r rationed) Find(context.Context, string) (gateway.Account, error) { return r, nil }
 func (r rationed) Name() string                                          { return "someone" }
+func (r rationed) HasQuota() bool                                        { return true }
 func (r rationed) Admit(context.Context, gateway.Chat) error             { return <-r.refusals }
 
 func (r rationed) Record(ctx context.Context, chat gateway.Chat) error {

@@ -26,17 +26,18 @@ import (
 var schema string
 
 const (
-	format   = 1
-	patience = 5 * time.Second // for one statement or transaction
+	format       = 1
+	patience     = 5 * time.Second // for one statement or transaction
 	longestQueue = 30 * time.Second
 )
 
 // State is a team's database. It is safe for concurrent use.
 type State struct {
-	db      *sql.DB
-	dialect dialect
-	turns chan struct{} // a place for each connection
-	now     func() time.Time
+	db       *sql.DB
+	dialect  dialect
+	turns    chan struct{} // a place for each connection
+	prepared *prepared     // for SQLite
+	now      func() time.Time
 }
 
 // dialect is all that differs between the two databases.
@@ -77,6 +78,7 @@ func (s *State) openSQLite(path string) error {
 	options := url.Values{"_txlock": {"immediate"}, "_pragma": {"busy_timeout(5000)", "journal_mode(wal)", "synchronous(normal)"}}
 	if s.db, err = driver.Open(sqlite.URI(path) + "&" + options.Encode()); err == nil {
 		s.db.SetMaxOpenConns(1) // requests queue here, which is quicker than on the file's lock
+		s.prepared = &prepared{db: s.db, statements: map[string]*sql.Stmt{}}
 	}
 	return err
 }
@@ -131,11 +133,13 @@ func (s *State) migrate() error {
 type queries struct {
 	ctx       context.Context
 	parameter string
-	on        interface {
-		ExecContext(context.Context, string, ...any) (sql.Result, error)
-		QueryContext(context.Context, string, ...any) (*sql.Rows, error)
-		QueryRowContext(context.Context, string, ...any) *sql.Row
-	}
+	on        runner
+}
+
+type runner interface {
+	ExecContext(context.Context, string, ...any) (sql.Result, error)
+	QueryContext(context.Context, string, ...any) (*sql.Rows, error)
+	QueryRowContext(context.Context, string, ...any) *sql.Row
 }
 
 // use takes no caller's context: a client that leaves must not abort its own accounting.
@@ -149,7 +153,11 @@ func (s *State) use(work func(queries) error) error {
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), patience)
 	defer cancel()
-	return work(queries{ctx, s.dialect.parameter, s.db})
+	if s.prepared == nil {
+		return work(queries{ctx, s.dialect.parameter, s.db})
+	}
+	defer s.prepared.catchUp()
+	return work(queries{ctx, s.dialect.parameter, s.prepared})
 }
 
 func (s *State) transact(work func(queries) error) error {
@@ -159,7 +167,11 @@ func (s *State) transact(work func(queries) error) error {
 			return err
 		}
 		defer func() { _ = tx.Rollback() }() // too late, after a commit
-		q.on = tx
+		if s.prepared == nil {
+			q.on = tx
+		} else {
+			s.prepared.tx = tx
+		}
 		if _, err := q.exec(s.dialect.begin); err != nil {
 			return err
 		}

@@ -93,6 +93,8 @@ type account struct {
 
 func (a *account) Name() string { return a.name }
 
+func (a *account) HasQuota() bool { return a.limits.Quota > 0 }
+
 // Admit waits a while if the quota is only held, since open chats usually cost much less than that.
 func (a *account) Admit(ctx context.Context, chat gateway.Chat) error {
 	if a.limits == (Limits{}) {
