@@ -165,6 +165,7 @@ func (p *codex) enter(turn string) {
 	}
 	if p.newTurn(); turn != "" {
 		p.turnID, p.said = turn, 0
+		p.hold("turn id")
 		p.inherited = p.facts.Parent != "" && isTimeOrdered(turn) && isTimeOrdered(p.facts.ID) && turn[:13] < p.facts.ID[:13]
 	}
 }

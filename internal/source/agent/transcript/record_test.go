@@ -55,6 +55,7 @@ func (r *record) follow() {
 				relative, _ := filepath.Rel(root, path)
 				switch {
 				case err != nil:
+					return err // the root need not exist
 				case entry.IsDir() && !a.Transcripts.Enters(relative):
 					return fs.SkipDir
 				case !entry.IsDir() && a.Transcripts.Counts(relative):

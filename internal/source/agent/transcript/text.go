@@ -58,10 +58,10 @@ func describe(arguments []byte) string {
 	}
 }
 
-// between gives the text between the first open and the last close after it.
-func between(text, open, close string) (inner string, found bool) {
-	_, rest, found := strings.Cut(text, open)
-	end := strings.LastIndex(rest, close)
+// between gives the text between the first opening and the last closing after it.
+func between(text, opening, closing string) (inner string, found bool) {
+	_, rest, found := strings.Cut(text, opening)
+	end := strings.LastIndex(rest, closing)
 	if !found || end < 0 {
 		return "", false
 	}
