@@ -90,10 +90,11 @@ func TestTheIndexAgreesWithAScan(t *testing.T) {
 func TestTheQuickWayGivesTheSameWords(t *testing.T) {
 	random := rand.New(rand.NewPCG(2, 2))
 	for range 5000 {
-		var text string
-		for range random.IntN(30) {
-			text += []string{string(rune(random.IntN(128))), "Ab9", " ", "É", "文", "✓", "\xff"}[random.IntN(3+random.IntN(5))]
+		parts := make([]string, random.IntN(30))
+		for i := range parts {
+			parts[i] = []string{string(rune(random.IntN(128))), "Ab9", " ", "É", "文", "✓", "\xff"}[random.IntN(3+random.IntN(5))]
 		}
+		text := strings.Join(parts, "")
 		want := string(appendAnyWords([]byte(" x"), text))
 		if got, count := appendWords([]byte(" x"), text); string(got) != want || count != strings.Count(want, " ")-1 {
 			t.Fatalf("%q gives %d words, %q, and not %q", text, count, got, want)
