@@ -32,7 +32,7 @@ func hookChange(verb, short string, forShell func(shell.Shell) error, forAgent f
 		Use:     verb + " SHELL|AGENT",
 		Short:   short,
 		Example: fmt.Sprintf("  nacre hook %s zsh\n  nacre hook %[1]s claude-code", verb),
-		Long:    short + ".\n\nThe shells are bash, zsh and fish. The agents are claude-code, codex, opencode and pi.",
+		Long:    short + ".\n\nThe names are " + hookChoices(", ") + ".",
 		ValidArgsFunction: func(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
 			return strings.Fields(hookChoices(" ")), cobra.ShellCompDirectiveNoFileComp
 		},
