@@ -80,14 +80,18 @@ func (d *draft) text(message Message) scrub.Text {
 		return d.scrubber.Output(message.Text)
 	}
 	// The numbers would hide the indentation and the columns that give some secrets away.
-	pieces, series := make([]scrub.Text, 0, 2*strings.Count(message.Text, "\n")+2), d.scrubber.NewSeries()
+	var batches []scrub.Text
+	pieces, series := make([]scrub.Text, 0, 256), d.scrubber.NewSeries()
 	for line := range strings.Lines(message.Text) {
+		if len(pieces)+2 > cap(pieces) {
+			batches, pieces = append(batches, scrub.Join(pieces...)), pieces[:0]
+		}
 		if number, rest, found := strings.Cut(line, "\t"); found && len(number) < 8 && strings.Trim(number, " 0123456789") == "" && strings.TrimSpace(number) != "" {
 			pieces, line = append(pieces, d.scrubber.Name(line[:len(number)+1])), rest
 		}
 		pieces = append(pieces, series.Next(line))
 	}
-	return scrub.Join(pieces...)
+	return scrub.Join(append(batches, pieces...)...)
 }
 
 // arguments scrubs each string as the tool would see it, without JSON's escapes,

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"nacre/internal/llm"
@@ -19,6 +20,7 @@ func repair(messages []Message) []Message {
 	var repaired []Message
 	results := map[string]int{} // where the result goes for the latest call with an id
 	taken := map[string]bool{}
+	merged := map[int][]string{} // the texts that join each message
 	for _, message := range messages {
 		last := len(repaired) - 1
 		switch {
@@ -31,7 +33,7 @@ func repair(messages []Message) []Message {
 		case strings.TrimSpace(message.Text) == "" && len(message.Calls) == 0:
 			continue
 		case last >= 0 && repaired[last].Role == message.Role:
-			repaired[last].Text = paragraphs(repaired[last].Text, message.Text)
+			merged[last] = append(merged[last], message.Text)
 		default:
 			if last < 0 && message.Role == llm.Assistant {
 				repaired = append(repaired, Message{Text: earlierLeftOut})
@@ -58,6 +60,9 @@ func repair(messages []Message) []Message {
 			repaired = append(repaired, result)
 		}
 	}
+	for i, texts := range merged {
+		repaired[i].Text = paragraphs(append([]string{repaired[i].Text}, texts...)...)
+	}
 	return endForReply(repaired)
 }
 
@@ -79,11 +84,8 @@ func endForReply(messages []Message) []Message {
 	return messages[:last]
 }
 
-func paragraphs(first, second string) string {
-	if first == "" || second == "" {
-		return first + second
-	}
-	return first + "\n\n" + second
+func paragraphs(texts ...string) string {
+	return strings.Join(slices.DeleteFunc(texts, func(text string) bool { return text == "" }), "\n\n")
 }
 
 // isPlainName reports whether every provider takes name as an id or a tool's name.

@@ -85,8 +85,7 @@ func (b *meteredBody) Read(into []byte) (int, error) {
 	b.size += int64(count)
 	switch all := b.bodyBytes.Add(int64(count)); {
 	case max(b.size, b.request.ContentLength) > b.Limits.Body:
-		return 0, &Failure{Status: http.StatusRequestEntityTooLarge, Code: "request_too_large",
-			Message: fmt.Sprintf("the conversation is over %d MB; start another with /new", b.Limits.Body>>20)}
+		return 0, tooLarge(fmt.Sprintf("%d MB", b.Limits.Body>>20))
 	case all > b.Limits.Bodies:
 		return 0, overloaded(fmt.Sprintf("%d MB of open conversations", b.Limits.Bodies>>20))
 	case err != nil && !errors.Is(err, io.EOF):

@@ -99,6 +99,7 @@ func TestBadRequests(t *testing.T) {
 		g.wantFailure(g.chat(body), 400, "invalid_json", "JSON")
 	}
 	g.wantFailure(g.chat(question+strings.Repeat(" ", 1<<20)), 413, "request_too_large", "1 MB")
+	g.wantFailure(g.chat(`{"messages":[`+strings.Repeat("{},", 100_000)+`{}]}`), 413, "request_too_large", "JSON tokens")
 	g.wantFailure(g.get("/api/cli/chat"), 404, "not_found", "route")
 	if g.sent.String() != "" {
 		t.Errorf("sent %s", g.sent)

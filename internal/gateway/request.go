@@ -95,6 +95,9 @@ func parseChat(body []byte) (*chatRequest, error) {
 	var request chatRequest
 	body = bytes.TrimPrefix(body, []byte("\uFEFF"))
 	lenient := json.JoinOptions(jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
+	if tooIntricate(body, lenient) {
+		return nil, tooLarge(fmt.Sprintf("%d JSON tokens", mostTokens))
+	}
 	err := json.Unmarshal(body, &request, lenient)
 	if err == nil {
 		return &request, nil
@@ -106,6 +109,26 @@ func parseChat(body []byte) (*chatRequest, error) {
 		return nil, invalid("%.100s has the wrong type", mismatch.JSONPointer)
 	}
 	return nil, &Failure{Status: http.StatusBadRequest, Code: "invalid_json", Message: "the body is not valid JSON"}
+}
+
+// mostTokens allows some ten thousand messages. A body of nothing but {} would take fifty times its size to decode.
+const mostTokens = 200_000
+
+func tooIntricate(body []byte, options jsontext.Options) bool {
+	if len(body) <= mostTokens {
+		return false
+	}
+	decoder := jsontext.NewDecoder(bytes.NewBuffer(body), options)
+	for range mostTokens + 1 {
+		if _, err := decoder.ReadToken(); err != nil {
+			return false
+		}
+	}
+	return true
+}
+
+func tooLarge(limit string) *Failure {
+	return &Failure{Status: http.StatusRequestEntityTooLarge, Code: "request_too_large", Message: "the conversation is over " + limit + "; start another with /new"}
 }
 
 // session keeps an id of the kind that we give out, and replaces any other.

@@ -12,6 +12,11 @@ func Constant(text constant) Text { return Text{string(text)} }
 // others: a secret that is cut in two first is found in neither half.
 func Join(pieces ...Text) Text {
 	var joined strings.Builder
+	size := 0
+	for _, piece := range pieces {
+		size += len(piece.s)
+	}
+	joined.Grow(size)
 	for _, piece := range pieces {
 		joined.WriteString(piece.s)
 	}
