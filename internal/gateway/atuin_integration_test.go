@@ -117,7 +117,7 @@ func TestTheRealAtuinClient(t *testing.T) {
 		a.tmux("respawn-pane", "-k", "atuin ai inline --hook; exec cat")
 
 		a.ask("now clean up")
-		a.waitFor("sudo rm -rf /var/lib/example", "[Enter] Run")
+		a.waitFor("sudo rm -rf /var/lib/example", "Danger: High", "Responded in")
 		a.tmux("send-keys", "Enter")
 		a.waitFor("Confirm dangerous command")
 

@@ -2,6 +2,7 @@ package gateway_test
 
 import (
 	"net/http"
+	"slices"
 	"strings"
 	"testing"
 
@@ -233,4 +234,14 @@ func TestAWindowThatIsSmallerThanItsSettingIsFound(t *testing.T) {
 	if g.wantFailure(g.chat(question), 502, "upstream_http_error", "context size"); strings.Count(g.sent.String(), "/v1/") != 1 {
 		t.Errorf("a request that cannot be cut was repeated: %s", g.sent)
 	}
+}
+
+func TestRoundsOfToolsAreBounded(t *testing.T) {
+	t.Parallel()
+	g := start(t, []act{calls(0, "read_file", `{"file_path":"a"}`), ends("tool_calls")})
+	rounds := slices.Repeat(round("read_file", object{"file_path": "a"}, "1\tsame"), 50)
+	g.wantFailure(g.chat(withTools(rounds...)), 502, "upstream_protocol_error", "no tool")
+	wantAll(t, g.sent.String(), "Answer with what you know")
+	wantAll(t, g.chat(withTools(rounds[2:]...)).events, "tool_call")
+	wantAll(t, g.chat(withTools(append(rounds, object{"role": "user", "content": "go on"})...)).events, "tool_call")
 }

@@ -184,7 +184,25 @@ func (r *chatRequest) conversation(scrubber *scrub.Scrubber) (engine.Conversatio
 		}
 		conversation.Messages = append(conversation.Messages, message)
 	}
+	if rounds(conversation.Messages) >= mostRounds {
+		conversation.Tools = nil
+		conversation.Background = "You have used your tools too many times for this question. Answer with what you know."
+	}
 	return conversation, nil
+}
+
+// mostRounds stops a model that calls tools for ever, which Atuin would let it do.
+const mostRounds = 50
+
+// rounds counts the replies with calls since the user last spoke.
+func rounds(messages []engine.Message) (count int) {
+	for _, message := range slices.Backward(messages) {
+		if message.Role == llm.User && message.Text != "" {
+			break
+		}
+		count += min(len(message.Calls), 1)
+	}
+	return count
 }
 
 func (b block) result(scrubber *scrub.Scrubber, call block) engine.Message {
