@@ -37,6 +37,9 @@ type contender struct {
 	succeeded string   // is in that line if the run's exit status is known to be 0
 	picker    bool     // the hook binds Ctrl-R
 
+	assistantFiles map[string]string // take the place of files, to bind ?; %s is a model server
+	assistantReady string            // is drawn with the input line
+
 	captureFiles map[string]string // take the place of files, to turn capture on
 	wrapper      []string          // starts $SHELL under its recorder, if the hook does not
 	findOutput   []string          // prints the kept output around a word, which is added
@@ -71,6 +74,7 @@ var contenders = []contender{{
 	search: []string{"search", "--limit", "20"},
 	serve:  []string{"mcp"}, tool: "search_history", follows: true,
 	hooks: true, runs: []string{"export"}, succeeded: `"exit":0`, picker: true,
+	assistantFiles: map[string]string{".config/nacre/config.toml": "[llm]\nmodel = 'none'\nbase_url = '%s'\n"}, assistantReady: "/help",
 	captureFiles: map[string]string{".config/nacre/config.toml": "[output]\nenabled = true\n"},
 	findOutput:   []string{"output", "search"},
 	readThreads:  []string{"config", "enable", "threads"}, searchThreads: []string{"threads", "search"}, threadsTool: "search_threads",
@@ -83,6 +87,7 @@ var contenders = []contender{{
 	search: []string{"search", "--limit", "20"}, noMatch: 1,
 	serve: []string{"mcp"}, tool: "atuin_history",
 	hooks: true, runs: atuinRuns, succeeded: "exit=0", picker: true,
+	assistantFiles: map[string]string{".atuin/config.toml": atuinConfig + "[ai]\nenabled = true\nendpoint = '%s'\napi_token = 'none'\n"}, assistantReady: "message",
 }, {
 	name: "Atuin with its daemon", program: "atuin",
 	files: map[string]string{".atuin/config.toml": atuinConfig + atuinDaemon},

@@ -34,6 +34,7 @@ var sections = []section{
 	{"history", measureHistory},
 	{"prompt", measurePrompt},
 	{"picker", measurePicker},
+	{"assistant", measureAssistant},
 	{"capture", measureCapture},
 	{"output", measureOutput},
 	{"threads", measureThreads},

@@ -31,7 +31,7 @@ func (s *Session) ask(ctx context.Context, typed, question string, user User) (A
 	last, err := s.converse(ctx, &now, user)
 	if !s.noTools && cannotUseTools(err) {
 		s.noTools, now.rounds = true, nil
-		user.Warn(s.model.Name + " cannot use tools, so it is asked again without them")
+		user.Warn(s.model.Name + " did not manage tools, so it is asked again without them; if it never can, run: nacre config set assistant.tools false")
 		last, err = s.converse(ctx, &now, user)
 		s.noTools = err == nil
 	}
@@ -56,7 +56,8 @@ func (s *Session) converse(ctx context.Context, now *turn, user User) (engine.Tu
 	if err != nil {
 		return engine.Turn{}, err
 	}
-	s.warn(user, s.engine().Prompt(conversation).Notices...)
+	prompt := s.engine().Prompt(conversation)
+	s.warn(user, prompt.Notices...)
 	for round := 0; ; round++ {
 		user.Await(s.model.Name)
 		heard := 0
@@ -70,6 +71,9 @@ func (s *Session) converse(ctx context.Context, now *turn, user User) (engine.Tu
 			user.Hear(delta.Text)
 			return nil
 		})
+		if err == nil && round == 0 && toolsWereDropped(prompt.Request, said) && suggestionIn(said.Text, false) == nil {
+			return said, engine.ErrUnusable
+		}
 		if err != nil || len(said.Calls) == 0 {
 			return said, err
 		}
@@ -101,4 +105,20 @@ func cannotUseTools(err error) bool {
 	mentioned := func(word string) bool { return strings.Contains(strings.ToLower(refusal.Details), word) }
 	return refusal.Fault == llm.Rejected && refusal.Status != http.StatusUnauthorized && refusal.Status != http.StatusTooManyRequests &&
 		slices.ContainsFunc([]string{"tool", "function", "context size", "context length"}, mentioned)
+}
+
+// toolsWereDropped finds a server that silently leaves the tools out, as llama.cpp does if the model's template
+// has no place for them. It then counts tokens that suit the messages alone, and are too few for the whole.
+func toolsWereDropped(request llm.Request, said engine.Turn) bool {
+	const fewestBytesPerToken, mostBytesPerToken = 2, 7
+	text, tools := len(request.System.String()), 0
+	for _, message := range request.Messages {
+		text += len(message.Text.String())
+	}
+	for _, tool := range request.Tools {
+		tools += len(tool.Description.String()) + len(tool.Schema.String())
+	}
+	tokens := said.Usage.Input
+	return len(said.Calls) == 0 && said.Suggestion == nil &&
+		text/mostBytesPerToken < tokens && tokens < min(text/fewestBytesPerToken, (text+tools)/mostBytesPerToken)
 }

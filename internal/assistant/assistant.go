@@ -57,7 +57,7 @@ type Session struct {
 	scrubber *scrub.Scrubber
 	catalog  *llm.Catalog
 	model    llm.Choice
-	noTools  bool // the model has shown that it cannot take any
+	noTools  bool // the settings or the model have shown that it cannot take any
 	shell    shell
 	dir      string
 

@@ -81,7 +81,7 @@ func (s *Session) pickModel(name string) error {
 	if name != "" && choice.Alias != name {
 		return fmt.Errorf("no model is named %q in the settings; /model lists them", name)
 	}
-	s.model, s.noTools = choice, false
+	s.model, s.noTools = choice, !s.settings.Assistant.Tools
 	return nil
 }
 

@@ -4,6 +4,7 @@ package e2e
 
 import (
 	"fmt"
+	"io"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -121,14 +122,28 @@ func TestAModelWithoutTools(t *testing.T) {
 	})
 	expect(t, []string{a.try("ai", "-p", "list").Stdout}, "ls -l\n")
 
-	a.serve(func(w http.ResponseWriter, r *http.Request) {
-		if r.ContentLength > 4000 {
+	reply := func(w http.ResponseWriter, text string) {
+		fmt.Fprintf(w, `data: {"choices": [{"delta": {"content": %q}, "finish_reason": "stop"}], "usage": {"prompt_tokens": 220}}`+"\n\n", text)
+	}
+	for _, withTools := range []func(http.ResponseWriter){
+		func(w http.ResponseWriter) {
 			http.Error(w, `{"error": {"message": "gemma does not support tools"}}`, http.StatusBadRequest)
-			return
-		}
-		fmt.Fprint(w, `data: {"choices": [{"delta": {"content": "`+"`df -h`"+`"}, "finish_reason": "stop"}]}`+"\n\n")
-	})
-	expect(t, []string{a.try("ai", "-p", "list").Stdout}, "df -h\n")
+		},
+		func(w http.ResponseWriter) { reply(w, "<situation>") }, // so few tokens show that it dropped them
+	} {
+		a.serve(func(w http.ResponseWriter, r *http.Request) {
+			if body, _ := io.ReadAll(r.Body); strings.Contains(string(body), `"tools"`) {
+				withTools(w)
+			} else {
+				reply(w, "```sh\ndf -h\n```")
+			}
+		})
+		result := a.try("ai", "-p", "list")
+		expect(t, []string{result.Stdout}, "df -h\n")
+		expectResult(t, result, 0, "assistant.tools false")
+	}
+	a.Run("config", "set", "assistant.tools", "false")
+	inOrder(t, a.try("ai", "-p", "list").Stderr, "not asked again", "low confidence")
 }
 
 func TestToolRoundsAreBounded(t *testing.T) {

@@ -31,6 +31,11 @@ func (d *draft) fit(window int) Prompt {
 	room := min(window, math.MaxInt32/bytesPerToken) * bytesPerToken
 	room -= min(room/4, mostForReply)
 	var prompt Prompt
+	var opening []llm.Message
+	if len(d.tools) == 0 {
+		opening, prompt.Steady = examples(), true
+		room -= total(opening)
+	}
 	for _, tool := range d.tools {
 		prompt.Tools = append(prompt.Tools, tool.offer)
 		room -= toolSize(tool.offer)
@@ -53,6 +58,7 @@ func (d *draft) fit(window int) Prompt {
 	if len(earlier) < d.question {
 		prompt.Messages[0].Text = scrub.Join(scrub.Constant(earlierLeftOut+"\n\n"), prompt.Messages[0].Text)
 	}
+	prompt.Messages = slices.Concat(opening, prompt.Messages)
 	return prompt
 }
 
