@@ -46,11 +46,14 @@ func (w *threadWriter) uuid() string {
 	return fmt.Sprintf("%08x-0000-4000-8000-%012x", w.Uint32(), w.Uint64()>>16)
 }
 
-func (w *threadWriter) prose(most int) (text string) {
+// prose holds the words of threadQueries, since a peer may search nothing else.
+func (w *threadWriter) prose(most int) string {
+	sentences := []string{"Now {message}, in the file {path}. ", "Next, {message}. ", "I will {message}, since git lists {path}. ", "The cache of {path} is stale. "}
+	var text strings.Builder
 	for range 1 + w.IntN(most) {
-		text += w.fill("Now {message}, in the file {path}. ")
+		text.WriteString(w.fill(w.pick(sentences)))
 	}
-	return text
+	return text.String()
 }
 
 func (w *threadWriter) turn(planted string, commands int) {
