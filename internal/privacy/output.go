@@ -150,8 +150,16 @@ func HoldsSecrets(file string) bool {
 	return listed(".env .pem .key .p8 .p12 .pfx .ppk .jks .keytab .tfvars .secret .token", extension) ||
 		isChoice(".env.*|.env-*|.env_*|.envrc|.dev.vars|id_rsa*|id_dsa*|id_ecdsa*|id_ed25519*|ssh_host_*|.netrc|_netrc|.pgpass|.my.cnf|.npmrc|.pypirc|"+
 			".git-credentials|.vault-token|.htpasswd|credentials|credentials.json|.credentials.json|credentials.toml|secrets.json|secrets.yaml|secrets.yml|secrets.toml|kubeconfig", name) ||
-		name == ".env*" || strings.Contains(file, "/.ssh/id_") || strings.Contains(file, "/run/secrets/") ||
+		globsSecrets(name) || strings.Contains(file, "/.ssh/id_") || strings.Contains(file, "/run/secrets/") ||
 		slices.ContainsFunc([]string{"/.kube/config", "/.docker/config.json", "/gh/hosts.yml", "/etc/shadow", "/age/keys.txt"}, endsWith)
+}
+
+// globsSecrets reports whether a pattern such as .e* takes in a hidden file of credentials.
+func globsSecrets(pattern string) bool {
+	return pattern[0] == '.' && slices.ContainsFunc([]string{".env", ".env.local", ".envrc", ".netrc", ".npmrc", ".pgpass"}, func(name string) bool {
+		matches, _ := path.Match(pattern, name) // a bad pattern matches nothing
+		return matches
+	})
 }
 
 // expandsSecret reports whether a word is just a variable such as $DB_PASSWORD, with no label to find it by.

@@ -10,9 +10,9 @@ func TestCommandsWhoseOutputIsWithheld(t *testing.T) {
 		PrintsSecret,
 		[]string{
 			"pass work/db", "op read op://a/b", "gh auth token", "sudo vault kv get x", "cd x && /bin/cat .env.local", "less ~/.ssh/id_ed25519",
-			"ssh web cat app/.env", "docker exec web cat /run/secrets/db", "kubectl get secret db -o yaml", "echo $DB_PASSWORD", "grep URL <.env", `echo "$(pass a)"`,
+			"ssh web cat app/.env", "docker exec web cat /run/secrets/db", "kubectl get secret db -o yaml", "echo $DB_PASSWORD", "grep URL <.env", "cat .env*", "head app/.e*", "cat .en?", `echo "$(pass a)"`,
 		},
-		[]string{"gh auth status", "cat .env.example", "cat ~/.ssh/id_rsa.pub", "ls .env", "echo pass", "kubectl get secrets", "vault status", "echo $HOME", ""},
+		[]string{"gh auth status", "cat .env.example", "cat ~/.ssh/id_rsa.pub", "ls .env", "cat *", "cat .git*", "echo pass", "kubectl get secrets", "vault status", "echo $HOME", ""},
 	}, {
 		OpensShell,
 		[]string{"sh", "exec zsh -f", "bash --rcfile x", "ssh -p 22 web", "sudo -i", "su - me", "docker run -it debian bash", "tmux", "tmux attach"},
