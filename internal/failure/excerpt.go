@@ -12,7 +12,7 @@ import (
 // failed: the most telling with their context, the first and the last.
 func Excerpt(output string) string {
 	const short, longestLine, first, last, mostErrors, explained = 30, 700, 2, 8, 12, 3
-	if strings.Contains(output, "\x1b") {
+	if holdsAny(output, "\x1b", "␛") { // the second is how nacre shows the first
 		output = pattern().escape.ReplaceAllString(output, "")
 	}
 	texts := strings.Split(strings.Trim(output, "\uFEFF\r\n"), "\n")

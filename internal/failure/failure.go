@@ -32,14 +32,16 @@ func Read(excerpt string) *Error {
 	e.key = append([]*line{&e.lines[head]}, e.details(head)...)
 	isTest := func(l line) bool { return l.rank == testName }
 	switch first := e.key[0]; {
-	case first.rank == plain: // nothing marks the error, which may as well come first as last
+	case first.rank == plain && holdsAny(excerpt, "usage:", "Usage:"): // the complaint comes before the help
 		e.addKey(slices.IndexFunc(e.lines, func(l line) bool { return l.rank == plain }))
+	case first.rank == plain && !first.named && head > 0 && e.lines[head-1].rank == plain:
+		e.addKey(head - 1)
 	case first.rank == testName && len(e.key) == 1 && head > 0 && e.lines[head-1].located:
 		e.addKey(head - 1)
 	case first.isAssertion(): // says little without its test
 		e.addKey(slices.IndexFunc(e.lines, isTest))
 	}
-	if len(e.key) > 1 && e.key[0].rank == testName && pattern().system.MatchString(e.key[1].message) {
+	if len(e.key) > 1 && e.key[0].rank == testName && e.key[1].isSystemError() {
 		e.key = e.key[1:] // any test may meet that
 	}
 	return e

@@ -59,6 +59,8 @@ func TestWhatVariesAndWhatMatters(t *testing.T) {
 			{"npm ERR! Missing script: \"x\"", "npm error Missing script: \"x\""},
 			{`src\a.ts(3,1): error TS2304: Cannot find name 'x'.`, "b.ts:9:2 - error TS2304: Cannot find name 'x'."},
 			{"NameError: name 'a' is not defined. Did you mean: 'b'?", "NameError: name 'a' is not defined"},
+			{"[␛[1;31mERROR␛[m] no POM here", "[\x1b[31mERROR\x1b[m] no POM here"},
+			{"building shop\nSet API_URL first", "building site\nSet API_URL first"},
 			{"EADDRINUSE", "Error: listen EADDRINUSE: address already in use :::3000"},
 			{"I keep getting Cannot find module 'express' on start", "Error: Cannot find module 'express'"},
 			{"--- FAIL: TestA (0s)\n    a_test.go:3: dial tcp: connection refused", "--- FAIL: TestB (0s)\n    b_test.go:9: dial tcp: connection refused"},
@@ -66,6 +68,7 @@ func TestWhatVariesAndWhatMatters(t *testing.T) {
 		false: {
 			{"No module named 'yaml'", "No module named 'ruamel.yaml'"},
 			{"No module named 'psycopg'", "No module named 'psycopg2'"},
+			{"Set API_URL first\nbye", "Set DB_URL first\nbye"},
 			{"undefined: mod_1234", "undefined: mod_5678"},
 			{"error: The requested URL returned error: 404", "error: The requested URL returned error: 403"},
 			{"dial tcp db.internal:5432: no route", "dial tcp cache.internal:5432: no route"},

@@ -33,7 +33,7 @@ type line struct {
 }
 
 type patterns struct {
-	escape, stamp, tag, speaker, place, pointed, hint, marker, system, test, closing, advice, frame, warning, label, complaint *regexp.Regexp
+	escape, stamp, tag, speaker, place, pointed, hint, marker, test, closing, advice, frame, warning, label *regexp.Regexp
 }
 
 var pattern = sync.OnceValue(func() *patterns {
@@ -42,28 +42,26 @@ var pattern = sync.OnceValue(func() *patterns {
 	}
 	start := func(alternatives ...string) *regexp.Regexp { return re(`^(?:` + strings.Join(alternatives, "|") + `)`) }
 	return &patterns{
-		escape: re(`\x1b\[[0-9;?]*[a-zA-Z]`),
+		escape: re(`[\x1b␛]\[[0-9;?]*[a-zA-Z]`),
 		stamp:  start(`\[?(?:[A-Z][a-z]{2},? +){0,2}(?:[\d/-]+[ T])?\d\d:\d\d:\d\d[\d.,:+Z-]*(?: [AP]M)?\]? *`),
 		tag:    start(`\[[\w :./-]{1,30}\](?: |$)`, `npm (?:error|ERR!|warn|WARN|notice) ?`, `E(?:  |$)`, `[a-zA-Z][\w.-]* +\| `, `#\d+ [\d.]+ `, `remote: `),
 		speaker: start(`-?(?:/[\w/]*/)?(?:ba|z|da|k|fi)?sh: (?:(?:eval|-c): )?(?:line \d+: |\d+: )?`, `\S+: line \d+: `, `\S+\.sh: \d+: `,
 			`(?:zsh|\(eval\)):\d+: `, `g?make(?:\[\d+\])?: `, `/\S*/(?:ld|python)[\w.]*: `),
 		place:   start(`(?:vet: )?(?:\S+\.[a-zA-Z]\w*|\S*[Mm]akefile)(?::\d+(?::\d+)?(?::| -)|:\[\d+,\d+\]|\(\d+,\d+\):|:\(\.\S+\):) *`),
 		pointed: start(`\|[ |_-]*\^+[ -]+`),
-		hint:    re(`(?i)[.;,]? \(?did you mean.*`, ` -> \[Help \d\]`, ` (?:on|for) project [\w.:-]+`, `current branch \S+`, ` of package .*`,
+		hint: re(`(?i)[.;,]? \(?did you mean.*`, ` -> \[Help \d\]`, ` (?:on|for) project [\w.:-]+`, `current branch \S+`, ` of package .*`,
 			` POM for \S+`, `, needed by .*`, ` near "\.\.\..*`, `\] +\S+ -> \S+`),
 		marker: start(`(?i:(?:\S+: )?(?:fatal|error|panic|fatal error)(?:\[\w+\]| [A-Z]+\d+)?:)`, `(?:Uncaught |Caused by: |Exception in thread ".*" )?[\w.$]*(?:Error|Exception)(?: \[\w+\])?(?::|$)`,
 			`\*\*\* `, `thread .* panicked`, `CONFLICT `, `! \[`),
-		system: re(`not found|[Nn]o such file|ermission denied|lready in use|onnection refused|o space left|o module named|egmentation fault|nknown command`),
-		test:   start(`--- FAIL`, `(?:FAILED|FAIL:|ERROR:?) \S*(?:::|test_)`, `not ok `, `[✗✖✘✕×●] `, `test \S+ \.\.\. FAILED`, `\S+ .*<<< (?:FAILURE|ERROR)`),
+		test: start(`--- FAIL`, `(?:FAILED|FAIL:|ERROR:?) \S*(?:::|test_)`, `not ok `, `[✗✖✘✕×●] `, `test \S+ \.\.\. FAILED`, `\S+ .*<<< (?:FAILURE|ERROR)`),
 		closing: start(`\*\*\* (?:\[|Waiting)`, `FAIL\s`, `Traceback `, `(?:error|ERROR): (?:could not compile|aborting due|test failed|failed to push|process didn't exit|subprocess-exited|Failed (?:to build|building))`,
 			`Failed to execute goal.*(?:Compilation failure|test failures)`, `(?:\S+ )?(?:Error: )?(?i:command) (?:failed|sh -c)`, `Lifecycle script`, `\S*CalledProcessError`, `(?:collect2|clang): error: l`,
 			`Tests? (?:run|result|Suites):`, `[_=!]{3,} `, `(?:During handling of|The above exception)`, `ImportError while`, `ERROR \S+$`, `Automatic merge failed`, `(?:\S+ )?did not run successfully`),
 		advice: start(`(?i:(?:= )?(?:hint|help|note|usage):|see |please |try |run |re-run |for (?:more|further) |to see |a complete log|log files|require stack|stack backtrace)`,
 			`(?:location|workspace|location searched|required by package|While resolving):? `, `# `, `(?:Entering|Leaving) directory`, `Node\.js v`, `\S+: [Ii]n function`, `In file included`),
-		frame:     start(`at `, `File "`, `from \S+:\d`, `goroutine \d`, `--> `, `\d* *\|`, `> `, `\.\.\. `, `(?:- )?[\w./:@-]*[/.][\w./:@-]*(?:\(.*\)| \+0x\w+)?$`, `in \S+$`, `throw `),
-		warning:   start(`(?i:(?:\S+: )?\w*warn(?:ing)?\b)`),
-		label:     start(`[\w ]{1,24}: +\S`),
-		complaint: re(`(?i)\b(?:no|not|unknown|unrecognized|missing|already|required|requires|needed|must|illegal|bad|rejected|unsupported|too \w+)\b`),
+		frame:   start(`at `, `File "`, `from \S+:\d`, `goroutine \d`, `--> `, `\d* *\|`, `> `, `\.\.\. `, `(?:- )?[\w./:@-]*[/.][\w./:@-]*(?:\(.*\)| \+0x\w+)?$`, `in \S+$`, `throw `),
+		warning: start(`(?i:(?:\S+: )?\w*warn(?:ing)?\b)`),
+		label:   start(`[\w ]{1,24}: +\S`),
 	}
 })
 
@@ -101,12 +99,19 @@ func classify(texts []string, i int) line {
 
 // withoutHints drops the parts of a message that depend on the project rather than on the error.
 func withoutHints(message string) string {
-	for _, sign := range []string{"you mean", " -> ", " project ", " branch ", " of package ", " POM ", " needed by ", " near "} {
-		if strings.Contains(message, sign) { // spares most lines the slow pattern
-			return pattern().hint.ReplaceAllString(message, "")
-		}
+	if !holdsAny(message, "you mean", " -> ", " project ", " branch ", " of package ", " POM ", " needed by ", " near ") {
+		return message // spares most lines the slow pattern
 	}
-	return message
+	return pattern().hint.ReplaceAllString(message, "")
+}
+
+func holdsAny(text string, parts ...string) bool {
+	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(text, part) })
+}
+
+// isSystemError recognises the words of a shell or of the operating system, with or without a capital.
+func (l *line) isSystemError() bool {
+	return holdsAny(l.message, "not found", "o such file", "ermission denied", "lready in use", "onnection refused", "o space left", "o module named", "egmentation fault", "nknown command")
 }
 
 // isPointer recognises the carets that a compiler puts under a line of source.
@@ -129,11 +134,11 @@ func (l *line) judge(spoken bool) rank {
 		return testName
 	case l.located && l.indent == 0, tagged, p.marker.MatchString(l.message):
 		return diagnostic
-	case l.indent == 0 && (spoken && severity > Harmless || strings.Contains(l.message, ": ") && p.system.MatchString(l.message)):
+	case l.indent == 0 && (spoken && severity > Harmless || strings.Contains(l.message, ": ") && l.isSystemError()):
 		return diagnostic
 	case severity == Grave && !strings.ContainsAny(l.message, "✓✔"):
 		return grave
-	case severity == Suspect, p.complaint.MatchString(l.message):
+	case severity == Suspect, slices.ContainsFunc(l.words, func(word string) bool { return complaints()[word] }):
 		return suspect
 	}
 	return plain

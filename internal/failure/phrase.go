@@ -37,6 +37,8 @@ var (
 		errors fail fails failed failure failures failing passed pass passing skipped total found generated occurred previous warning warnings problem problems
 		build builds compilation compile test tests suite run running process script task job step check checks lint stop stopped aborting aborted
 		terminated exit exited exiting finished code status non-zero returned elifecycle results summary something went wrong done time`)
+	// complaints mark a line that has no word for an error.
+	complaints = setOf("no not unknown unrecognized missing already required requires needed must illegal bad rejected unsupported too")
 	// A path that follows one of these says where, and not what.
 	locative = setOf("in at from under inside within to cwd")
 	// A number that follows one of these is a kind of error.

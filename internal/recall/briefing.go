@@ -70,7 +70,7 @@ type briefer struct {
 	Briefing
 	criteria *threadCriteria
 	session  string // the caller's
-	trees    map[string]*tree
+	trees    map[string]func() *tree
 }
 
 // Brief tells what someone needs on arriving in a project.
@@ -80,10 +80,12 @@ func (m *Memory) Brief(request BriefingRequest) (found Briefing, err error) {
 		return found, err
 	}
 	dir := c.here.names[0]
+	// This worktree is read while the record is.
+	home := readTree(project.Find(dir))
 	panes, paneErr := Panes(m.ingester.Dirs)
 	remarks, err := m.lookAtOutput(true, func(v *view) error {
 		return v.trace(func(t *tracer) error {
-			b := &briefer{tracer: t, criteria: c, trees: map[string]*tree{}}
+			b := &briefer{tracer: t, criteria: c, trees: map[string]func() *tree{project.Find(dir).Worktree: home}}
 			b.locate(dir)
 			b.addThreads()
 			works := b.works()

@@ -3,10 +3,10 @@ package recall
 import (
 	"cmp"
 	"math"
-	"path/filepath"
 	"slices"
 	"sort"
 	"strings"
+	"sync"
 	"time"
 
 	"nacre/internal/index"
@@ -70,20 +70,31 @@ type tree struct {
 	complete bool
 }
 
+// readTree starts to read a worktree, and gives a function that waits for it.
+func readTree(p project.Project) func() *tree {
+	read := sync.OnceValue(func() *tree {
+		changes, complete := p.Changes(time.Time{})
+		return &tree{changes, complete}
+	})
+	if p.IsRepository() { // any other directory may be a whole home, with nothing to check
+		go read()
+	}
+	return read
+}
+
 // treeOf reads no more than two worktrees, since each takes time.
 func (b *briefer) treeOf(dir string) *tree {
 	found := project.Find(dir)
 	if !found.IsRepository() {
 		found = project.Find(b.criteria.here.names[0])
 	}
-	if b.trees[found.Worktree] == nil && len(b.trees) < 2 && filepath.IsAbs(dir) && project.Within(dir, found.Worktree) {
-		changes, complete := found.Changes(time.Time{})
-		b.trees[found.Worktree] = &tree{changes, complete}
-	}
-	if !project.Within(dir, found.Worktree) {
+	switch {
+	case !project.Within(dir, found.Worktree), b.trees[found.Worktree] == nil && len(b.trees) == 2:
 		return &tree{}
+	case b.trees[found.Worktree] == nil:
+		b.trees[found.Worktree] = readTree(found)
 	}
-	return cmp.Or(b.trees[found.Worktree], &tree{})
+	return b.trees[found.Worktree]()
 }
 
 func (t *tree) after(moment time.Time) []project.Change {

@@ -21,6 +21,9 @@ const (
 	RanOn       Ending = "ran_on"         // it did not fail again, but was stopped, is still running, or has no status
 )
 
+// notFound is the status with which a shell blames a program's name.
+const notFound = 127
+
 // episode is a failure and the run that ended it.
 type episode struct {
 	failure, pass *attempt
@@ -33,19 +36,26 @@ type episode struct {
 // follow looks for the run that ends a failure. If it first meets a later failure
 // of the same work that is already in an episode, it gives that episode instead.
 func (t *tracer) follow(failed *attempt, known map[int64]*episode) *episode {
-	const window, patience = 200, 6
+	const window, patience, prompt = 200, 6, 2
 	found := &episode{failure: failed, ending: NeverPassed}
-	waited, met := 0, 0
+	waited, met, program := 0, 0, ""
+	if len(failed.Calls) > 0 {
+		program = failed.Calls[0][0]
+	}
 	for record := range t.onwards(failed, math.MaxInt64, window) {
 		inSession := record.Session != 0 && record.Session == failed.Session
 		if !inSession && !t.inProjectOf(failed, record) {
+			continue
+		}
+		// Most commands can be passed over without parsing them.
+		if found.pass == nil && met >= prompt && failed.Exit.Value != notFound && !strings.Contains(t.text(record.Command), program) {
 			continue
 		}
 		next := t.attemptOf(*record)
 		if later := known[next.Row]; later != nil && found.pass == nil && next.sameDir(failed) && next.Does(failed.Task) {
 			return later
 		}
-		switch ending := t.ends(failed, next, inSession && met < 2); {
+		switch ending := t.ends(failed, next, inSession && met < prompt); {
 		case ending == PassedAgain:
 			found.pass, found.ending = next, ending
 			if !slices.Equal(next.Prefixes, failed.Prefixes) || len(next.Calls) != len(failed.Calls) {
@@ -77,7 +87,7 @@ func (t *tracer) ends(failed, next *attempt, prompt bool) Ending {
 	switch {
 	case !here && (!same || !prompt || !isAboutPlace(t.errorOf(failed))):
 		return NeverPassed
-	case !same && !next.Amends(failed.Task, func(word string) bool { return t.errorOf(failed).Mentions(word) || failed.Exit.Value == 127 }):
+	case !same && !next.Amends(failed.Task, func(word string) bool { return t.errorOf(failed).Mentions(word) || failed.Exit.Value == notFound }):
 		return NeverPassed
 	}
 	switch result := t.resultOf(next); {

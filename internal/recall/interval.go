@@ -88,7 +88,9 @@ func (t *tracer) steps(first, last *attempt) (steps []*attempt, found Interval) 
 		func(i int) bool {
 			return slices.ContainsFunc(steps[i+1:], func(later *attempt) bool { return later.Command == steps[i].Command })
 		},
-		func(i int) bool { return steps[i].Failed() || steps[i].Role() == task.Test || steps[i].Role() == task.Lint },
+		func(i int) bool {
+			return steps[i].Failed() || steps[i].Role() == task.Test || steps[i].Role() == task.Lint
+		},
 	} {
 		for i := 0; len(steps) > most && i < len(steps); i++ {
 			if expendable(i) {
