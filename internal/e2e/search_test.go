@@ -105,6 +105,7 @@ func TestFilters(t *testing.T) {
 		"--failed": "root worktree below", "--exit 0": "root", "--dir app": "below root", "--dir app/ --scope directory": "root",
 		"--dir app/src --scope workspace": "worktree below root", "--dir tree --scope workspace": "worktree below root",
 		"--scope host": "root undated", "--scope session": "root", "--author agent": "sibling below", "--author codex": "below",
+		"--author Claude": "sibling", "--author cod": "",
 		"--author user": "root worktree root undated", "--since 180h": "root worktree sibling", "--until 180h": "below root",
 		"--since yesterday --until yesterday": "worktree", "--since yesterday --until today": "worktree", "--limit 1": "root",
 	} {

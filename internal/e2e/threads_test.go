@@ -197,6 +197,7 @@ func TestTheCallersThreadAndSubagentsAreLeftOut(t *testing.T) {
 	expect(t, sessions(home, "list"), "mine", "other")
 	expect(t, sessions(home, "list", "--since", "36h", "--dir", "/srv"), "mine")
 	expect(t, sessions(home, "search", "topic", "--agent", "codex"))
+	expect(t, sessions(home, "search", "topic", "--agent", "Claude Code"), sessions(home, "search", "topic")...)
 }
 
 func TestAClientThatNamesNoThreadIsKnownByItsCall(t *testing.T) {

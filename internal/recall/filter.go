@@ -61,7 +61,6 @@ func findPlace(dir string) place {
 		p.names = append(p.names, physical)
 	}
 	for _, name := range p.names {
-
 		p.tops = append(p.tops, project.Find(name).Worktrees()...)
 	}
 	return p
@@ -166,5 +165,10 @@ func (c *criteria) admitsAuthor(run *index.Context) bool {
 	case "agent":
 		return run.Agent
 	}
-	return strings.EqualFold(run.Author, c.Author)
+	return strings.EqualFold(run.Author, c.Author) || run.Agent && namesAgent(c.Author, run.Author)
+}
+
+// namesAgent takes "claude" and "Claude Code" for claude-code.
+func namesAgent(asked, name string) bool {
+	return strings.HasPrefix(name+"-", strings.ToLower(strings.ReplaceAll(asked, " ", "-"))+"-")
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -69,12 +70,9 @@ func (f ThreadFilter) resolve() (*threadCriteria, error) {
 	if err := checkChoice("scope", f.Scope, ThreadScopes()); err != nil {
 		return nil, err
 	}
-	if f.Agent != "" {
-		found, err := agent.Find(strings.ToLower(f.Agent))
-		if err != nil {
-			return nil, ArgumentError{err}
-		}
-		f.Agent = found.Name
+	if f.Agent != "" && !slices.ContainsFunc(agent.Names(), func(name string) bool { return namesAgent(f.Agent, name) }) {
+		_, unknown := agent.Find(f.Agent)
+		return nil, ArgumentError{unknown}
 	}
 	c, err := Filter{Scope: f.Scope, Dir: f.Dir, Author: cmp.Or(f.Agent, f.Author), Since: f.Since, Until: f.Until}.resolve(time.Now())
 	return &threadCriteria{criteria: c, ThreadFilter: f}, err

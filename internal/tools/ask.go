@@ -17,7 +17,7 @@ import (
 func askHistoryTool() Tool {
 	return Tool{
 		Name: "ask_history", Title: "Ask shell history", Effect: Reads, AsksModel: true,
-		Description: "Answer a plain question from shell history, citing runs. With no chat model set up, gives the runs.",
+		Description: "Have the user's own chat model answer from shell history, citing runs; with none, gives the runs. search_history is quicker, and has filters.",
 		New:         func() Call { return &AskHistory{} },
 	}
 }

@@ -19,7 +19,7 @@ import (
 func projectBriefingTool() Tool {
 	return Tool{
 		Name: "project_briefing", Title: "Brief on a project", Effect: Reads,
-		Description: "Call first in a project: what is running, how it is really built and tested, last results, open failures, threads, TODOs.",
+		Description: "Call first in a project: what is running, how it is really built, tested and started, each one's last result and whether files changed since, open failures, threads, TODOs.",
 		New:         func() Call { return &ProjectBriefing{} },
 	}
 }
@@ -34,7 +34,7 @@ type ProjectBriefing struct{ recall.BriefingRequest }
 func (call *ProjectBriefing) Params() []Param {
 	return []Param{
 		{Name: "dir", Value: Text{&call.Dir}, Help: "Default: this project."},
-		{Name: "since", Value: Text{&call.Since}, Help: "Only what others did since: 2h, 3d."},
+		{Name: "since", Value: Text{&call.Since}, Help: "Only what the user and other agents did since: 2h, 3d, yesterday."},
 	}
 }
 

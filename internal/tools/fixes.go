@@ -11,7 +11,7 @@ import (
 func findFixTool() Tool {
 	return Tool{
 		Name: "find_fix", Title: "Find how an error was fixed", Effect: Reads,
-		Description: "How the same error was fixed before, by the user or any agent. Use it before debugging. Default: the last failure.",
+		Description: "How the same error was fixed before, by the user or any agent. Use it once you have seen an error, before debugging. Default: this project's last failure.",
 		New:         func() Call { return &FindFix{} },
 	}
 }

@@ -19,7 +19,7 @@ func searchHistoryTool() Tool {
 		Description: "Search the shell commands that the user and their agents ran. " +
 			"Use it for: how or when did I run X, what failed, what did I do yesterday. " +
 			"With no query it lists runs, newest first: " +
-			"{failed: true, limit: 1} is the last command that failed.",
+			"{failed: true, author: user, limit: 1} is the user's last failure.",
 		New: func() Call { return NewSearchHistory() },
 	}
 }
@@ -42,13 +42,13 @@ func NewSearchHistory() *SearchHistory {
 func (call *SearchHistory) Params() []Param {
 	return slices.Concat([]Param{
 		{Name: "query", Value: Text{&call.Query},
-			Help: "Words of the command, in any order. Operators: ^prefix suffix$ 'exact !not r/regex/."},
+			Help: "Words of the command in any order, or what it does. Operators: ^prefix suffix$ 'exact !not r/regex/."},
 		{Name: "mode", Value: Text{&call.Mode}, Choices: recall.Modes(),
 			Help: "Default auto: exact, by meaning, then fuzzy. hybrid suits a question."},
 		{Name: "order", Value: Text{&call.Order}, Choices: recall.Orders(), Help: "Default best."},
 		{Name: "around", Value: Number{&call.Around}, Help: "Add runs within this many minutes of each hit."},
 	}, FilterParams(&call.Filter), PageParams(&call.Limit, &call.Cursor, DefaultLimit), []Param{
-		{Name: "id", Value: Text{&call.ID}, Help: "Just this run, in full."},
+		{Name: "id", Value: Text{&call.ID}, Help: "Just this run, with its whole command and commit."},
 	})
 }
 

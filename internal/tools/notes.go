@@ -60,7 +60,7 @@ func setTodoStatusTool() Tool {
 func readScratchpadTool() Tool {
 	return noteTool(Tool{
 		Name: "read_scratchpad", Title: "Read a note", Effect: Reads,
-		Description: "Read a note that the user or an agent left in the project.",
+		Description: "Read, or list, the notes that the user and agents left in the project.",
 	}, (*noteCall).readScratchpad, func(call *noteCall) []Param {
 		return []Param{{Name: "slug", Value: Text{&call.slug}, Help: "Its name. Leave out to list them."}, cursorParam(&call.cursor)}
 	})

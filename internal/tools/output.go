@@ -15,7 +15,7 @@ import (
 func readOutputTool() Tool {
 	return Tool{
 		Name: "read_output", Title: "Read a command's output", Effect: Reads,
-		Description: "Read what a command printed, even while it runs. Use it for: why did that fail. " +
+		Description: "Read what a command printed, even while it runs. Use it for: why did that fail, what changed since it passed. " +
 			"Without ranges, a long output gives its start, errors and end.",
 		New: func() Call { return &ReadOutput{} },
 	}
@@ -30,7 +30,7 @@ type ReadOutput struct {
 // Params lists the arguments.
 func (call *ReadOutput) Params() []Param {
 	return []Param{
-		{Name: "id", Value: Text{&call.ID}, Help: "A run's id. Default last: the latest that finished."},
+		{Name: "id", Value: Text{&call.ID}, Help: "A run's id. Default last: the latest to finish in any terminal, failed or not."},
 		{Name: "ranges", Value: Ranges{&call.Ranges}, Help: "[[first, last]] lines, from 1; negative counts from the end."},
 		{Name: "offset", Value: Number{&call.Offset}, Help: "Bytes of the first line to skip."},
 	}

@@ -40,7 +40,7 @@ func (r *PaneRead) Params() []Param {
 		paneIDParam(&r.ID),
 		{Name: "lines", Value: OptionalNumber{Into: &r.lines}, Help: "How many, from the end. Default 100."},
 		{Name: "cursor", Value: Text{&r.Cursor}, Help: "From the last read: only what is new."},
-		{Name: "wait_for", Value: Text{&r.WaitFor}, Help: "Wait until the running command has printed this text, or ends."},
+		{Name: "wait_for", Value: Text{&r.WaitFor}, Help: "Wait until the running command prints this text (or already has), or ends."},
 		{Name: "timeout", Value: OptionalNumber{Into: &r.timeout}, Help: "Seconds. Default 30, at most 120."},
 	}
 }

@@ -24,7 +24,7 @@ func listProjectsTool() Tool {
 func listPanesTool() Tool {
 	return Tool{
 		Name: "list_panes", Title: "List terminals", Effect: Reads,
-		Description: "The user's open terminals and tmux panes: status, directory, running command, listening ports. Use it to find a dev server before starting another.",
+		Description: "The user's open terminals and tmux panes: status, directory, running command, listening ports. Use it to find a dev server before starting another, or which agents are running.",
 		New:         func() Call { return paneList{} },
 	}
 }
@@ -32,7 +32,7 @@ func listPanesTool() Tool {
 func paneStatusTool() Tool {
 	return Tool{
 		Name: "pane_status", Title: "A terminal's status", Effect: Reads,
-		Description: "One pane's status (working, running, dormant, exited), kind, directory, commands and ports.",
+		Description: "One pane's status (working: printed lately; running: silent; dormant: at a prompt; exited), kind (terminal, agent, command), directory, commands and ports.",
 		New:         func() Call { return &paneStatus{} },
 	}
 }

@@ -145,9 +145,9 @@ func FilterParams(filter *recall.Filter) []Param {
 		{Name: "dir", Value: Text{&filter.Dir}, Help: "In or below this directory."},
 		{Name: "failed", Value: Switch{&filter.Failed}, Help: "Only non-zero exits."},
 		{Name: "exit", Value: OptionalNumber{Into: &filter.Exit}, Help: "Only this exit status."},
-		{Name: "author", Value: Text{&filter.Author}, Help: "user, agent, or a name such as codex."},
-		{Name: "since", Value: Text{&filter.Since}, Help: "2026-01-31 [14:30], 2h, 3d, today or yesterday."},
-		{Name: "until", Value: Text{&filter.Until}, Help: "Like since; a day is included."},
+		{Name: "author", Value: Text{&filter.Author}, Help: "user, agent, or a name such as claude-code."},
+		{Name: "since", Value: Text{&filter.Since}, Help: "2026-01-31 [14:30], 2h, 3d, 2w, today or yesterday."},
+		{Name: "until", Value: Text{&filter.Until}, Help: "Like since; a date includes that whole day."},
 	}
 }
 

@@ -50,13 +50,13 @@ const defaultThreads = 10
 
 func threadParams(filter *recall.ThreadFilter, limit *int, cursor *string) []Param {
 	return slices.Concat([]Param{
-		{Name: "agent", Value: Text{&filter.Agent}, Help: "Such as codex."},
+		{Name: "agent", Value: Text{&filter.Agent}, Help: "Such as claude-code or codex."},
 		{Name: "author", Value: Text{&filter.Author}, Help: "Like agent.", Unlisted: true},
 		{Name: "scope", Value: Text{&filter.Scope}, Help: "workspace for dir's project. Default global."},
 		{Name: "dir", Value: Text{&filter.Dir}, Help: "In or below it."},
-		{Name: "since", Value: Text{&filter.Since}, Help: "2026-01-31, 2h, 3d."},
+		{Name: "since", Value: Text{&filter.Since}, Help: "2026-01-31, 2h, 3d, 2w or yesterday."},
 		{Name: "until", Value: Text{&filter.Until}, Help: "Like since."},
-		{Name: "all", Value: Switch{&filter.All}, Help: "Also yours and subagents'."},
+		{Name: "all", Value: Switch{&filter.All}, Help: "Also this conversation, and subagents'."},
 	}, PageParams(limit, cursor, defaultThreads))
 }
 
@@ -178,7 +178,7 @@ func NewSearchThreads() *SearchThreads {
 
 // Params lists the arguments.
 func (call *SearchThreads) Params() []Param {
-	terms := Param{Name: "terms", Value: List{&call.Terms}, Required: true, Help: "Whole words or exact phrases."}
+	terms := Param{Name: "terms", Value: List{&call.Terms}, Required: true, Help: "Whole words or exact phrases: all of them, or failing that any."}
 	return append([]Param{terms}, threadParams(&call.ThreadFilter, &call.Limit, &call.Cursor)...)
 }
 

@@ -29,12 +29,12 @@ type ReadThread struct {
 // Params lists the arguments.
 func (call *ReadThread) Params() []Param {
 	return []Param{
-		{Name: "id", Value: Text{&call.ID}, Help: "Default latest, in this project."},
+		{Name: "id", Value: Text{&call.ID}, Help: "Default latest: this project's last, other than this conversation."},
 		{Name: "start", Value: Number{&call.Start}, Help: "First message; negative counts from the end."},
-		{Name: "limit", Value: Number{&call.Limit}, Help: "Messages; 1 gives one whole."},
+		{Name: "limit", Value: Number{&call.Limit}, Help: "How many messages. With 1, it is not shortened."},
 		{Name: "query", Value: Text{&call.Query}, Help: "Only those with these words."},
 		{Name: "roles", Value: List{&call.Roles}, Help: "user, assistant, tool."},
-		{Name: "offset", Value: Number{&call.Offset}, Help: "Bytes to skip."},
+		{Name: "offset", Value: Number{&call.Offset}, Help: "Bytes of that one message to skip."},
 	}
 }
 
