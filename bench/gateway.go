@@ -21,7 +21,8 @@ func measureGateway(b *bench) []*table {
 	model := startModel()
 	defer model.Close()
 	chats := newChats()
-	burst, paced := t.addRow("CPU per chat, ms"), t.addRow(fmt.Sprintf("the same with %s between deltas", deltaGap))
+	plain, burst := t.addRow("CPU per chat of one pasted log, ms"), t.addRow("CPU per chat with seven tools and two results, ms")
+	paced := t.addRow(fmt.Sprintf("the same with %s between deltas", deltaGap))
 	firstToken, memory := t.addRow("added to the first token, ms"), t.addRow(fmt.Sprintf("peak memory with %d open streams, MB", streams))
 
 	const direct, turns = "the model", 200
@@ -29,6 +30,7 @@ func measureGateway(b *bench) []*table {
 		return chats.send(model.URL+"/v1/chat/completions", turn, briefModel, nil)
 	}}
 	for _, c := range b.those(func(c *contender) bool { return c.gateway != nil }) {
+		plain.cells[c.name] = b.cpuPerChat(c, model.URL, newPlainChats(), burstModel, 400, atOnce)
 		burst.cells[c.name] = b.cpuPerChat(c, model.URL, chats, burstModel, 400, atOnce)
 		paced.cells[c.name] = b.cpuPerChat(c, model.URL, chats, pacedModel, 48, atOnce)
 		if runtime.GOOS == "linux" {

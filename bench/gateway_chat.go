@@ -58,9 +58,23 @@ type chats []string
 
 const anyModel = "bench-model"
 
+type object = map[string]any
+
+// newPlainChats makes questions that each hold a command's output, from a client with no tools.
+func newPlainChats() (all chats) {
+	g := &generator{Rand: rand.New(rand.NewPCG(1, 1))}
+	for _, printer := range printers {
+		body, _ := json.Marshal(object{
+			"messages": []object{{"role": "user", "content": "why did this fail?\n" + g.print(printedRun{printer: printer, bytes: requestBytes - 500})}},
+			"config":   object{"model": anyModel},
+		})
+		all = append(all, string(body))
+	}
+	return all
+}
+
 // newChats makes conversations in which the model has searched the history and read a command's output.
 func newChats() (all chats) {
-	type object = map[string]any
 	g := &generator{Rand: rand.New(rand.NewPCG(1, 1)), seen: map[string]bool{}}
 	round := func(name string, input object, result string) []object {
 		return []object{

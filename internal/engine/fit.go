@@ -66,11 +66,11 @@ func (d *draft) fit(window int) Prompt {
 func (d *draft) fitEarlier(messages []llm.Message, room int) []llm.Message {
 	limit := max(shareOf(messages, room), room/8, shortestText)
 	start := len(messages)
-	for i := len(messages) - 1; i >= 0; i-- {
-		if room -= capped(messages[i], limit); room < 0 {
+	for i, message := range slices.Backward(messages) {
+		if room -= capped(message, limit); room < 0 {
 			break
 		}
-		if messages[i].Role == llm.User {
+		if message.Role == llm.User {
 			start = i
 		}
 	}

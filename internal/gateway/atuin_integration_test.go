@@ -79,7 +79,7 @@ func TestTheRealAtuinClient(t *testing.T) {
 			}
 			return suggest("du -sh .")
 		})
-		sockets, err := os.MkdirTemp("/tmp", "") // a socket's path must be short
+		sockets, err := os.MkdirTemp("/tmp", "") //nolint:usetesting // a socket's path must be short
 		token := testkit.FakeToken()
 		a := atuin{homeWith(t, "ATUIN_PROXY_TOKEN=sesame", "SHELL=/bin/sh", "XDG_RUNTIME_DIR="+sockets, "ATUIN_SESSION=00000000000070008000000000000000"), sockets + "/tmux"}
 		a.Check(err)

@@ -88,7 +88,7 @@ func TestTheWholeRequestReachesTheModel(t *testing.T) {
 
 func TestBadRequests(t *testing.T) {
 	t.Parallel()
-	g := start(t, hello, func(server *gateway.Server, settings *config.LLM) { server.Limits.Body = 1 << 20 })
+	g := start(t, hello, func(server *gateway.Server, _ *config.LLM) { server.Limits.Body = 1 << 20 })
 	for body, words := range map[string]string{
 		`[]`: "JSON object", `{}`: "messages", `null`: "messages", `{"messages":"hi"}`: "/messages has the wrong type",
 		`{"messages":[{"role":"system","content":"x"}]}`: "role", `{"messages":[{"role":"user","content":7}]}`: "/messages/0/content",
