@@ -126,13 +126,14 @@ func (s *Session) approveAndStart(ctx context.Context, u use, user User) *expans
 	l, d := s.library(), u.document
 	if d.Pending() && !l.asked[d] {
 		path, commands := visible.Path(d.Path), d.Commands()
-		if user.Agree(ctx, fmt.Sprintf("Let %s run %s, now and until it changes?", path, visible.Count(len(commands), "command")), commands) {
+		switch {
+		case user.Agree(ctx, fmt.Sprintf("Let %s run %s, now and until it changes?", path, visible.Count(len(commands), "command")), commands):
 			if err := d.Approve(); err != nil {
 				s.warn(user, "the approval cannot be kept: "+err.Error())
 			}
-		} else if ctx.Err() != nil {
-			return &expansion{}
-		} else {
+		case ctx.Err() != nil:
+			return &expansion{} // it never ends, and waiting for it gives the context's error
+		default:
 			s.warn(user, path+" is sent without its commands; to see and approve them, run: nacre allow")
 		}
 		l.asked[d] = true

@@ -25,22 +25,28 @@ func (s *Session) describe(ctx context.Context, now turn, user User) (c engine.C
 		c.Skills = s.library().listed()
 		c.Tools = s.offers(len(c.Skills) > 0)
 	}
+	lastRun = s.addHistory(&c, now.typed, user)
+	return c, lastRun, nil
+}
 
+// addHistory lets a question go without, if the store cannot be read.
+func (s *Session) addHistory(c *engine.Conversation, question string, user User) (lastRun string) {
 	user.Await("your history")
 	last, found, err := s.env.Memory.LastHere()
 	if err != nil {
 		s.warn(user, "your history is left out: "+err.Error())
-		return c, "", nil
+		return ""
 	}
-	c.Background = s.similarCommands(now.typed, last)
-	if found {
-		lastRun = last.ID.String()
+	if c.Background = s.similarCommands(question); !found {
+		return ""
+	}
+	if lastRun = last.ID.String(); s.settings.Assistant.LastCommand {
 		c.Machine.LastCommand = fmt.Sprintf("[id:%s] %s\n%s", lastRun, outcome(last), strings.TrimSpace(tools.Quoted(last.Command, 1500)))
+		if s.noTools && last.Failed() {
+			c.Background += s.printed(lastRun)
+		}
 	}
-	if s.noTools && last.Failed() {
-		c.Background += s.printed(lastRun)
-	}
-	return c, lastRun, nil
+	return lastRun
 }
 
 func outcome(run timeline.Run) string {
@@ -51,7 +57,7 @@ func outcome(run timeline.Run) string {
 }
 
 // similarCommands shows a model how this user does such things, whether or not it can search.
-func (s *Session) similarCommands(question string, last timeline.Run) string {
+func (s *Session) similarCommands(question string) string {
 	count := s.settings.Assistant.SimilarCommands
 	if count == 0 {
 		return ""
@@ -59,7 +65,7 @@ func (s *Session) similarCommands(question string, last timeline.Run) string {
 	found, _ := s.env.Memory.Evidence(visible.Cut(question, match.MaxQueryBytes/2), 3*count) // the question can go without
 	var list string
 	for _, hit := range found.Hits {
-		if count > 0 && hit.Failures < hit.Runs && hit.ID != last.ID && !strings.HasPrefix(hit.Command, "nacre ai") {
+		if count > 0 && hit.Failures < hit.Runs && !strings.HasPrefix(hit.Command, "nacre ai") {
 			list, count = list+tools.Quoted(hit.Command, 400), count-1
 		}
 	}

@@ -43,6 +43,7 @@ type chat struct {
 	work     *work    // nil when idle
 	request  *request // awaits a yes or a no, if set
 	offer    *offer   // the command that Enter and Tab act on, if any
+	queued   []string // follow-ups that wait for the work to end
 	retry    string   // the line that failed, which Enter sends again
 	lines    []string // for the up arrow
 	recalled int      // how far back in them the editor is
@@ -119,7 +120,6 @@ func (c *chat) send(line string) {
 	w := &work{chat: c, news: make(chan func(), 1024), stop: stop, started: time.Now(), awaited: c.model}
 	c.work = w
 	go func() {
-		defer close(w.news)
 		defer stop()
 		answer, err := w.say(ctx, line)
 		w.news <- func() { c.finish(line, answer, err, w.cancelled) }
@@ -128,7 +128,7 @@ func (c *chat) send(line string) {
 
 func (c *chat) finish(line string, answer assistant.Answer, err error, cancelled bool) {
 	c.endReply()
-	c.model, c.request = c.session.Model(), nil
+	c.model, c.work, c.request = c.session.Model(), nil, nil
 	switch {
 	case cancelled:
 		c.print(nil, "cancelled", tui.Faint)
@@ -141,5 +141,11 @@ func (c *chat) finish(line string, answer assistant.Answer, err error, cancelled
 		c.print(nil, answer.Report, tui.Plain)
 	case answer.Proposal != nil:
 		c.propose(answer)
+	}
+	if cancelled || err != nil { // what was to follow can be recalled
+		c.lines, c.queued = append(c.lines, c.queued...), nil
+	} else if len(c.queued) > 0 {
+		c.send(c.queued[0])
+		c.queued = c.queued[1:]
 	}
 }

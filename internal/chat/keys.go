@@ -72,7 +72,8 @@ func (c *chat) escape(key tui.Key, confirmation bool) {
 
 func (c *chat) enter(line string) {
 	switch {
-	case c.work != nil:
+	case line != "" && c.work != nil:
+		c.editor, c.queued = tui.Editor{Vi: c.Vi}, append(c.queued, line)
 	case line != "":
 		c.editor = tui.Editor{Vi: c.Vi}
 		c.send(line)

@@ -49,14 +49,18 @@ func (c *chat) printCommand(sign tui.Line, command string, style tui.Style) (hei
 	return height
 }
 
+const tooTall = "this is too long for the screen; scroll up to read its start"
+
+// fitsScreen leaves room for a warning, the input and the hints.
+func (c *chat) fitsScreen(height int) bool { return height <= max(c.terminal.Height-4, 1) }
+
 func (c *chat) propose(answer assistant.Answer) {
 	p := answer.Proposal
 	if p.Description != "" && strings.TrimSpace(answer.Text) == "" {
 		c.print(nil, p.Description, tui.Plain)
 	}
-	const rowsBelow = 4
-	if height := c.printCommand(tui.Styled("$ ", tui.Bold|tui.Green), p.Command, tui.Bold|tui.Green); height > max(c.terminal.Height-rowsBelow, 1) {
-		p.Concerns = append(p.Concerns, "it is too long for the screen; scroll up to read its start")
+	if !c.fitsScreen(c.printCommand(tui.Styled("$ ", tui.Bold|tui.Green), p.Command, tui.Bold|tui.Green)) {
+		p.Concerns = append(p.Concerns, tooTall)
 	}
 	for _, concern := range p.Concerns {
 		const longest = 300 // so that a model's notes cannot push its command off the screen
@@ -71,6 +75,7 @@ func (c *chat) propose(answer assistant.Answer) {
 // frame is the rows that may yet change.
 //
 //	the end of a reply that is arriving
+//	? follow-ups that wait
 //	? the input
 //	  hints, or what is awaited
 func (c *chat) frame() tui.Frame {
@@ -82,6 +87,9 @@ func (c *chat) frame() tui.Frame {
 		sign = tui.Styled("?", accent|tui.Reverse).With(" ", tui.Plain)
 	}
 	f := tui.Frame{Rows: c.reply.unsettled(), Cursor: true}
+	for _, line := range c.queued {
+		f.Rows = append(f.Rows, tui.Styled("? "+line, tui.Faint))
+	}
 	before, after := editor.Halves()
 	cursor := len(sign.With(before, tui.Plain))
 	input := slices.Clip(sign).With(before+after, tui.Plain).Fold(c.textWidth() + margin)

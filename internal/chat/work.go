@@ -62,8 +62,12 @@ func (w *work) Agree(ctx context.Context, question string, commands []string) bo
 		c := w.chat
 		c.endReply()
 		c.print(warningSign(), question, tui.Bold)
+		height := 0
 		for _, command := range commands {
-			c.printCommand(tui.Styled("│ ", tui.Faint), command, tui.Plain)
+			height += c.printCommand(tui.Styled("$ ", tui.Bold), command, tui.Plain)
+		}
+		if !c.fitsScreen(height) {
+			c.print(warningSign(), tooTall, tui.Red)
 		}
 		c.request = r
 	}
@@ -79,11 +83,7 @@ func (w *work) Agree(ctx context.Context, question string, commands []string) bo
 func (c *chat) follow() {
 	for end := time.Now().Add(tick); c.work != nil && time.Now().Before(end); {
 		select {
-		case do, open := <-c.work.news:
-			if !open {
-				c.work = nil
-				return
-			}
+		case do := <-c.work.news:
 			do()
 		default:
 			return
@@ -93,13 +93,9 @@ func (c *chat) follow() {
 
 // cancel returns once the session is idle.
 func (c *chat) cancel() {
-	if c.work == nil {
-		return
+	for c.work != nil {
+		c.work.cancelled = true
+		c.work.stop()
+		(<-c.work.news)()
 	}
-	c.work.cancelled = true
-	c.work.stop()
-	for do := range c.work.news {
-		do()
-	}
-	c.work = nil
 }

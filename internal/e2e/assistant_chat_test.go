@@ -143,8 +143,7 @@ func TestChangingTheModel(t *testing.T) {
 	c := a.chat()
 	c.say("/model", "Slow and wise")
 	c.say("/model bog", `no model is named "bog"`)
-	c.say("/model big", "answers until")
-	c.say("hi", "No idea.")
+	c.say("/model big\rhi", "No idea.") // the second line waits for the first
 	inOrder(t, a.model.Last().Body, `"big-70b"`)
 }
 

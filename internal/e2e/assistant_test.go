@@ -106,6 +106,10 @@ func TestPrintGivesTheCommandOrTheProse(t *testing.T) {
 	inOrder(t, sent, "not "+token, "not hunter2")
 	inOrder(t, shown, slices.DeleteFunc(strings.Split(sent, "\n"), func(line string) bool { return strings.HasPrefix(line, "Date: ") })...)
 
+	a.Env = append(a.Env, "NACRE_ASSISTANT_LAST_COMMAND=false", "NACRE_ASSISTANT_SIMILAR_COMMANDS=0")
+	sent, _ = a.ask("make docker")
+	inOrder(t, sent, "not TOKEN", "not prune")
+
 	expectResult(t, a.try("ai", "-p"), 2, "give a prompt")
 	expectResult(t, a.try("ai", "-p", "/nope"), 1, "/help lists them")
 	expectResult(t, a.try("ai", "-p", strings.Repeat("x", 70_000)), 1, "longer than 64 KB")

@@ -80,6 +80,6 @@ func IsShell(words []string) bool {
 func QuotesRecord(commandLine string) bool {
 	return slices.ContainsFunc(cmdline.Parse(commandLine), func(c *cmdline.Command) bool {
 		return c.Program() == "nacre" && !slices.ContainsFunc(c.Args, func(w cmdline.Word) bool { return w.Text == "--" }) &&
-			matchesRow("nacre search|export|output|panes|threads|ask|brief|fix", "nacre", texts(c.Args[1:]))
+			matchesRow("nacre search|export|output|panes|threads|ask|ai|brief|fix", "nacre", texts(c.Args[1:]))
 	})
 }

@@ -16,7 +16,7 @@ __nacre_question() {
   fi
   if [[ -z $reply ]] || ! __nacre_take_reply; then
     __nacre_before_point
-    READLINE_LINE=$before?${READLINE_LINE:${#before}}
+    READLINE_LINE="$before?${READLINE_LINE:${#before}}"
     __nacre_point_after "$before?"
   fi
   __nacre_then "$next"
