@@ -1,7 +1,8 @@
 PREFIX ?= $(HOME)/.local
+FUZZTIME ?= 2m
 export CGO_ENABLED = 0
 
-.PHONY: build install packages test lint bench ci
+.PHONY: build install packages test fuzz lint bench ci
 
 build:
 	go build -trimpath -ldflags='-s -w' -o nacre ./cmd/nacre
@@ -15,6 +16,12 @@ packages:
 
 test:
 	go test ./...
+
+fuzz:
+	@status=0; for found in $$(grep -rEo '^func Fuzz[A-Za-z]+' --include='*_test.go' internal | sed 's/func //'); do \
+		echo "$$found"; \
+		go test -run '^$$' -fuzz "^$${found#*:}\$$" -fuzztime $(FUZZTIME) $(FUZZFLAGS) "./$${found%/*}" || status=1; \
+	done; exit $$status
 
 lint:
 	golangci-lint run
