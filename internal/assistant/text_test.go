@@ -86,3 +86,13 @@ func TestHistoryExpansionIsNoticed(t *testing.T) {
 		}
 	}
 }
+
+func FuzzSkill(f *testing.F) {
+	f.Add("---\nname: A b\ndescription: >\n  c\n  d\n---\n# e\n\nf !`g`")
+	f.Add("---\n---")
+	f.Fuzz(func(t *testing.T, text string) {
+		if s := newSkill(&Document{Path: "skills/a/SKILL.md", text: text}); s.Name == "" || strings.ContainsAny(s.Name+s.Description, "\r\n") {
+			t.Errorf("got %q: %q", s.Name, s.Description)
+		}
+	})
+}

@@ -20,6 +20,18 @@ func Lock(dirs config.Dirs) *flock.Flock {
 	return flock.New(filepath.Join(dirs.Data, "maintain.lock"), flock.SetPermissions(safefile.FileMode))
 }
 
+// binary is this one, or its successor once an upgrade has removed it from under a server.
+func binary() (string, error) {
+	self, err := os.Executable()
+	if _, gone := os.Stat(self); gone == nil {
+		return self, err
+	}
+	if self, err = exec.LookPath(os.Args[0]); err != nil {
+		return "", err
+	}
+	return filepath.Abs(self)
+}
+
 // Maintain starts a maintainer unless one is running, and does not wait for it.
 func Maintain(dirs config.Dirs) error {
 	lock := Lock(dirs)
@@ -29,7 +41,7 @@ func Maintain(dirs config.Dirs) error {
 	if err := lock.Unlock(); err != nil {
 		return err
 	}
-	self, err := os.Executable()
+	self, err := binary()
 	if err != nil {
 		return err
 	}

@@ -49,3 +49,14 @@ func TestHowAReplyArrivesChangesNothing(t *testing.T) {
 		}
 	}
 }
+
+func FuzzReply(f *testing.F) {
+	f.Add("# a\n**b** `c", "` 日本\r\n```sh\n\x1b[2J\n", uint8(0))
+	f.Fuzz(func(t *testing.T, first, second string, extra uint8) {
+		for _, row := range layOut(10+int(extra), []string{first, second}) {
+			if tui.Styled(row, tui.Plain).Width() >= 10+int(extra) || visible.Line(row) != row {
+				t.Errorf("got the row %q", row)
+			}
+		}
+	})
+}

@@ -51,8 +51,10 @@ func (s *sting) plant(way string) (marker, token string) {
 // secret is one that its own shape gives away.
 func (s *sting) secret(way string) string {
 	marker, token := s.plant(way)
-	return marker + "-" + token
+	return marker + " " + token
 }
+
+func (s *sting) name(way string) string { return strings.Replace(s.secret(way), " ", "-", 1) }
 
 // password is one that only its label gives away.
 func (s *sting) password(way string) string {
@@ -149,8 +151,8 @@ func (s *sting) plantInHistoryFiles() {
 	s.Write(s.owns(".zsh_history"), testkit.ZshLine(epoch, "echo "+s.secret("zshfile")))
 	s.Write(s.owns(".bash_history"), "env "+s.password("bashfile")+" make\n")
 	s.Write(s.owns(".local/share/fish")+"/fish_history", "- cmd: echo "+s.secret("fishfile")+"\n  when: 1700000000\n")
-	s.SQL(s.owns(".atuin")+"/data/history.db", testkit.AtuinTable+testkit.AtuinRow(1e18, "echo "+s.secret("atuin"), "/srv/"+s.secret("atuindir"), 1))
-	s.nacre(encode(s.Home, run("echo "+s.secret("jsonl"), time.Hour, "intent", s.secret("intent"), "host", s.secret("host"), "author", s.secret("author"))), "import", "-")
+	s.SQL(s.owns(".atuin")+"/data/history.db", testkit.AtuinTable+testkit.AtuinRow(1e18, "echo "+s.secret("atuin"), "/srv/"+s.name("atuindir"), 1))
+	s.nacre(encode(s.Home, run("echo "+s.secret("jsonl"), time.Hour, "intent", s.secret("intent"), "host", s.name("host"), "author", s.name("author"))), "import", "-")
 }
 
 func (s *sting) plantInShell(t *testing.T, shell string) {
@@ -191,7 +193,8 @@ func (s *sting) plantInTmux(t *testing.T) {
 		cmd.Dir, cmd.Env = s.Path(s.dir), s.Env
 		expectResult(t, s.Finish(cmd), 0, "")
 	}
-	tmux("-f", os.DevNull, "new-session", "-d", "-x", "40", "-s", s.secret("tmuxsession"), "sh", "-c", "echo "+s.secret("tmux")+"; read line")
+	script := s.Write(s.owns("server"), "echo "+s.secret("tmux")+"; read line")
+	tmux("-f", os.DevNull, "new-session", "-d", "-x", "40", "sh", script, s.secret("tmuxargument"))
 	defer tmux("kill-server")
 	s.readPanes("tmuxway")
 }
@@ -217,17 +220,20 @@ func (s *sting) plantThroughAgents() {
 	thread.say("user", "use "+s.secret("prompt")).say("assistant", "set "+s.password("reply")).
 		run("echo "+s.secret("call"), "error: "+s.secret("result"), 1).
 		result(thread.call("Write", object{"file_path": "/srv/a", "content": s.password("edit")}), s.secret("edited"), 0)
+	command, outcome := "echo "+s.secret("agenthook"), printed("got "+s.secret("agenthookoutput"))
+	outcome["cwd"] = thread.dir
+	hooked := *s.Home // a hook keeps output only while threads are off
+	hooked.Env = append(s.Env[:len(s.Env):len(s.Env)], "NACRE_THREADS_ENABLED=false")
 	for _, name := range []string{"PreToolUse", "PostToolUse"} {
-		event := hookEvent(name, "a", "echo "+s.secret(strings.ToLower(name)), printed(s.secret("hookoutput"+strings.ToLower(name))))
-		event["cwd"] = thread.dir
-		tell(s.Home, "claude-code", event)
+		tell(&hooked, "claude-code", hookEvent(name, "a", command, outcome))
 		s.watchFiles()
 	}
-	s.arrive("pretooluse", "hookoutputpretooluse") // nothing is kept of a command until it has run
 	s.call("add_todo", object{"text": s.secret("todo")})
 	s.call("append_scratchpad", object{"slug": "plan", "text": s.password("scratchpad")})
-	s.Append(s.owns(s.dir+"/.nacre/scratchpads/mine.md"), s.secret("typednote"))
+	s.Append(s.owns(s.dir+"/.nacre/notes/mine.md"), s.secret("typednote"))
 	s.call("read_scratchpad", object{"slug": "mine"})
+	s.Write(s.dir+"/.nacre/notes/folder.md/file", "") // so that an error names the directory
+	s.call("read_scratchpad", object{"slug": "folder"})
 	script := s.Write(s.owns("script"), "echo "+s.secret("run")+"; echo error: "+s.password("runerror")+" >&2")
 	s.Run("run", "--", "sh", script)
 }
@@ -265,11 +271,11 @@ func (s *sting) plantInGateway() {
 			{"role": "assistant", "content": []object{{"type": "tool_use", "id": "c", "name": "execute_shell_command", "input": object{"command": "env " + s.password("gatewaycall")}}}},
 			{"role": "user", "content": []object{{"type": "tool_result", "tool_use_id": "c", "content": "one\n" + s.password("gatewayresult")}}},
 		},
-		"context":    object{"pwd": "/" + s.secret("gatewaydir"), "last_command": "echo " + s.secret("gatewaylast")},
-		"config":     object{"user_contexts": []object{{"path": "/" + s.secret("gatewaypath"), "data": s.password("gatewayfile")}}},
-		"session_id": s.secret("gatewaysession"),
+		"context":    object{"pwd": "/" + s.name("gatewaydir"), "last_command": "echo " + s.secret("gatewaylast")},
+		"config":     object{"user_contexts": []object{{"path": "/" + s.name("gatewaypath"), "data": s.password("gatewayfile")}}},
+		"session_id": s.name("gatewaysession"),
 	})
-	for path, status := range map[string]int{"/api/cli/chat?" + s.secret("gatewayquery"): http.StatusOK, "/" + s.secret("gatewayroute"): http.StatusNotFound} {
+	for path, status := range map[string]int{"/api/cli/chat?" + s.name("gatewayquery"): http.StatusOK, "/" + s.name("gatewayroute"): http.StatusNotFound} {
 		request, err := http.NewRequest(http.MethodPost, url+path, bytes.NewReader([]byte(body)))
 		s.Check(err)
 		request.Header = http.Header{"Authorization": {"Bearer sesame"}, "Content-Type": {"application/json"}, "User-Agent": {s.secret(fmt.Sprint("gatewayagent", status))}}
@@ -287,8 +293,9 @@ func (s *sting) plantInGateway() {
 }
 
 func (s *sting) askEverything() {
+	s.Write(s.dir+"/.git/logs/HEAD", fmt.Sprintf("%040d %040d A <a@b> %d +0000\tcommit: %s\n", 1, 2, time.Now().Unix(), s.secret("commit")))
 	for _, tool := range tools.All() {
-		arguments := object{"terms": "error", "question": "echo", "slug": "plan", "text": "note", "status": "done", "limit": 100, "dir": s.Path(s.dir)}
+		arguments := object{"terms": "error", "question": "echo", "slug": "plan", "text": "note", "status": "done", "limit": 100, "since": "9y", "dir": s.Path(s.dir)}
 		switch tool.Name {
 		case "read_thread":
 			arguments["id"] = "first"
@@ -317,9 +324,8 @@ func TestNoPlantedSecretComesOut(t *testing.T) {
 	s.Check(err)
 	defer os.RemoveAll(sockets)
 	s.Env = append(s.Env, "TMPDIR="+filepath.Dir(s.Write("tmp/none", "")), "TMUX_TMPDIR="+sockets)
-	s.dir = s.secret("directory")
-	s.Write(s.owns(s.dir+"/.git")+"/HEAD", "ref: refs/heads/"+s.secret("branch")+"\n")
-	s.Write(s.dir+"/.git/logs/HEAD", fmt.Sprintf("%040d %040d A <a@b> %d +0000\tcommit: %s\n", 1, 2, time.Now().Unix()-5, s.secret("commit")))
+	s.dir = s.name("directory")
+	s.Write(s.owns(s.dir+"/.git")+"/HEAD", "ref: refs/heads/"+s.name("branch")+"\n")
 	server := s.Command("mcp")
 	server.Dir = s.Path(s.dir)
 	s.agent = connectTo(t, server)

@@ -3,6 +3,7 @@ package e2e
 import (
 	"encoding/json"
 	"fmt"
+	"os/exec"
 	"regexp"
 	"slices"
 	"strings"
@@ -22,8 +23,15 @@ type agent struct {
 
 func connect(t *testing.T, home *testkit.Home) agent {
 	t.Helper()
-	session, err := sdk.NewClient(&sdk.Implementation{Name: "test"}, nil).Connect(t.Context(), &sdk.CommandTransport{Command: home.Command("mcp")}, nil)
-	home.Check(err)
+	return connectTo(t, home.Command("mcp"))
+}
+
+func connectTo(t *testing.T, server *exec.Cmd) agent {
+	t.Helper()
+	session, err := sdk.NewClient(&sdk.Implementation{Name: "test"}, nil).Connect(t.Context(), &sdk.CommandTransport{Command: server}, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
 	t.Cleanup(func() { _ = session.Close() })
 	return agent{t, session}
 }

@@ -110,7 +110,10 @@ func (in *Ingester) addEvents(tx *store.Tx, events []journal.Filed) (waiting []j
 func Completed(run timeline.Outcome, end journal.Event[string]) timeline.Outcome {
 	run.Exit, run.Duration = end.Exit, end.Duration
 	if !end.Duration.Known && end.Ended.Known && run.Start.Known {
-		run.Duration = timeline.Some(max(0, end.Ended.Value-run.Start.Value))
+		const rounding = 1000 // an end that is earlier still was timed by a clock that had been set back
+		if took := end.Ended.Value - run.Start.Value; took > -rounding {
+			run.Duration = timeline.Some(max(0, took))
+		}
 	}
 	return run
 }

@@ -52,6 +52,7 @@ func (in *Ingester) tidy(thorough bool) error {
 		}
 		in.progress("erasing", 0, 0)
 		journal.DropExpected(in.Dirs)
+		journal.Sweep(in.Dirs, 0)
 		if err := errors.Join(in.eraseMeaning(), in.Store.Erase()); err != nil {
 			return err
 		}

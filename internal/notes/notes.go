@@ -51,8 +51,10 @@ func Open(dir string, scrubber *scrub.Scrubber) (*Book, error) {
 	return &Book{project.Find(dir), scrubber}, nil
 }
 
-// Folder is where the files are, or would be.
-func (b *Book) Folder() string { return filepath.Join(b.project.Root, folderName) }
+// Folder says where the files are, or would be, with any secret in the path masked.
+func (b *Book) Folder() string {
+	return b.scrubber.Name(filepath.Join(b.project.Root, folderName)).String()
+}
 
 // folder is an open directory, which no name can lead out of.
 type folder struct{ *os.Root }

@@ -112,7 +112,7 @@ func (b *Book) AppendScratchpad(slug, text string) (path string, err error) {
 		if err != nil {
 			return err
 		}
-		path = f.path(name)
+		path = b.scrubber.Name(f.path(name)).String()
 		return errors.Join(appendLines(file, strings.TrimSuffix(text, "\n")+"\n"), file.Close())
 	})
 	return path, err

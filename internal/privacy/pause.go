@@ -50,12 +50,21 @@ func (p *Policy) PausedSince() (time.Time, bool) {
 func (p *Policy) HasPaused() bool { return len(p.pauses) > 0 }
 
 func (p *Policy) pausedAt(start timeline.Optional) bool {
+	if !start.Known || !p.HasPaused() {
+		return false
+	}
+	// A clock that was set back neither ends a pause nor brings an old one round again.
+	const justNow = 60_000
+	last, now := p.pauses[len(p.pauses)-1], time.Now().UnixMilli()
+	if max(last.From, last.Until) > now && max(now-start.Value, start.Value-now) < justNow {
+		return last.Until == 0
+	}
 	// A history file rounds down to the second, so such a time may stand for any moment of it.
 	latest := start.Value
 	if latest%1000 == 0 {
 		latest += 999
 	}
-	return start.Known && slices.ContainsFunc(p.pauses, func(span pause) bool {
+	return slices.ContainsFunc(p.pauses, func(span pause) bool {
 		return latest >= span.From && (span.Until == 0 || start.Value < span.Until)
 	})
 }

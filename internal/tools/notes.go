@@ -8,7 +8,6 @@ import (
 
 	"nacre/internal/config"
 	"nacre/internal/notes"
-	"nacre/internal/scrub"
 	"nacre/internal/visible"
 )
 
@@ -80,11 +79,7 @@ func appendScratchpadTool() Tool {
 
 // OpenNotes opens the notes of dir's project under the user's scrubbing rules. It needs no store.
 func OpenNotes(dirs config.Dirs, dir string) (*notes.Book, error) {
-	cfg, err := config.Load(dirs)
-	if err != nil {
-		return nil, err
-	}
-	scrubber, err := scrub.New(scrub.Rules(cfg.Scrub))
+	scrubber, err := loadScrubber(dirs)
 	if err != nil {
 		return nil, err
 	}

@@ -2,8 +2,12 @@ package tools
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"time"
+
+	"nacre/internal/config"
+	"nacre/internal/scrub"
 )
 
 // Deadline is the longest that a call goes unanswered, whatever holds it up, unless it is a [Waiter].
@@ -33,8 +37,31 @@ func Run(ctx context.Context, call Call, env *Env) (string, error) {
 	}()
 	select {
 	case a := <-done:
-		return a.text, a.err
+		return a.text, masked(a.err, env.Dirs)
 	case <-ctx.Done():
 		return "", fmt.Errorf("no answer within %s; try again, or ask the user to run: nacre doctor", limit)
 	}
+}
+
+// masked takes secrets out of the paths and names that an error quotes.
+func masked(err error, dirs config.Dirs) error {
+	if err == nil {
+		return nil
+	}
+	scrubber, unloadable := loadScrubber(dirs)
+	if unloadable != nil {
+		scrubber, _ = scrub.New(scrub.Rules{}) // the built-in rules always load
+	}
+	if text := scrubber.Name(err.Error()).String(); text != err.Error() {
+		return errors.New(text)
+	}
+	return err
+}
+
+func loadScrubber(dirs config.Dirs) (*scrub.Scrubber, error) {
+	cfg, err := config.Load(dirs)
+	if err != nil {
+		return nil, err
+	}
+	return scrub.New(scrub.Rules(cfg.Scrub))
 }

@@ -169,3 +169,20 @@ func TestAnUnfinishedLineLosesOnlyAWordThatMayBeHalfASecret(t *testing.T) {
 		}
 	}
 }
+
+func FuzzMarks(f *testing.F) {
+	f.Add("a"+introducer+"t;start\x1fx\r\ny\ab"+introducer+"t;cut\x1b[m", uint8(3))
+	f.Fuzz(func(t *testing.T, stream string, size uint8) {
+		read := func(size int) (shown string, marks []mark) {
+			s := newSplitter("t")
+			for part := range slices.Chunk([]byte(stream), size) {
+				s.split(part, func(text []byte) { shown += string(text) }, func(m mark) { marks = append(marks, m) })
+			}
+			return strings.ReplaceAll(shown, introducer+"t;\a", ""), marks
+		}
+		whole, wholeMarks := read(len(stream) + 1)
+		if shown, marks := read(int(size) + 1); shown != whole || !slices.EqualFunc(marks, wholeMarks, slices.Equal) {
+			t.Errorf("in parts %q and %q, and whole %q and %q", shown, marks, whole, wholeMarks)
+		}
+	})
+}

@@ -43,11 +43,15 @@ func Finished(dirs config.Dirs) ([]timeline.ID, error) {
 
 func olderThan(path string, age time.Duration) bool {
 	info, err := os.Stat(path)
-	return err == nil && time.Since(info.ModTime()) > age
+	return err == nil && time.Since(info.ModTime()).Abs() > age
 }
 
 // Remove deletes a run's capture, once the lasting store has it. Its pane keeps the last lines.
-func Remove(dirs config.Dirs, run timeline.ID) error { return removeDir(runDir(dirs, run)) }
+// The state goes first: what a kill leaves must not pass for the whole output, and replace it.
+func Remove(dirs config.Dirs, run timeline.ID) error {
+	_ = os.Remove(filepath.Join(runDir(dirs, run), stateName)) // removeDir meets any fault again
+	return removeDir(runDir(dirs, run))
+}
 
 // removeDir tries again if a recorder added a file just as the directory was emptied.
 func removeDir(dir string) (err error) {

@@ -71,7 +71,10 @@ func write(path string, event Event[scrub.Text]) error {
 	if err != nil {
 		return err
 	}
-	return safefile.Write(path, data)
+	if err := safefile.Write(path, data); !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	return safefile.Write(path, data) // an erasure swept the first one away
 }
 
 // List gives the paths of the waiting events, with a run's two side by side.

@@ -20,7 +20,7 @@ func Sweep(dirs config.Dirs, age time.Duration) {
 func removeOld(dir, prefix string, age time.Duration) {
 	entries, _ := os.ReadDir(dir)
 	for _, entry := range entries {
-		if info, err := entry.Info(); err == nil && strings.HasPrefix(entry.Name(), prefix) && time.Since(info.ModTime()) >= age {
+		if info, err := entry.Info(); err == nil && strings.HasPrefix(entry.Name(), prefix) && time.Since(info.ModTime()).Abs() >= age {
 			_ = os.Remove(filepath.Join(dir, entry.Name()))
 		}
 	}
