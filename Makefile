@@ -2,7 +2,7 @@ PREFIX ?= $(HOME)/.local
 FUZZTIME ?= 2m
 export CGO_ENABLED = 0
 
-.PHONY: build install packages test fuzz lint bench ci
+.PHONY: build install packages docs test fuzz lint bench ci
 
 build:
 	go build -trimpath -ldflags='-s -w' -o nacre ./cmd/nacre
@@ -13,6 +13,9 @@ install: build
 
 packages:
 	goreleaser release --snapshot --clean
+
+docs:
+	go test ./cmd/manual -run TestReferencesAreUpToDate -update
 
 test:
 	go test ./...

@@ -12,14 +12,6 @@ type Strings struct {
 	text []byte
 }
 
-// StringsOf makes a list.
-func StringsOf(all ...string) (list Strings) {
-	for _, text := range all {
-		list.Append(text)
-	}
-	return list
-}
-
 // Columns gives its part of a file.
 func (s *Strings) Columns() []Column { return []Column{Of(&s.ends), Of(&s.text)} }
 
