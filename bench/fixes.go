@@ -52,7 +52,7 @@ func measureFixes(b *bench) []*table {
 }
 
 func (h *home) measureFixes(t *table, runs int) error {
-	corpus, err := h.fillWithFailures(runs, *outputMegabytes*1e6)
+	corpus, err := h.fillWithFailures(runs, *outputMegabytes*1e6, 1)
 	if err != nil {
 		return err
 	}

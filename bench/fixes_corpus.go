@@ -75,9 +75,9 @@ func (d *diary) episode(m mishap) {
 }
 
 // fillWithFailures mixes the commands of a history, the outputs of the output section, and an episode in every fifty runs.
-func (h *home) fillWithFailures(runs, bytesInAll int) (corpus fixCorpus, err error) {
+func (h *home) fillWithFailures(runs, bytesInAll int, seed uint64) (corpus fixCorpus, err error) {
 	const span = 300 * 24 * time.Hour
-	g := &generator{Rand: rand.New(rand.NewPCG(1, 3)), seen: map[string]bool{}}
+	g := &generator{Rand: rand.New(rand.NewPCG(seed, 3)), seen: map[string]bool{}}
 	corpus.outputCorpus = planOutput(g, bytesInAll)
 	runs = max(runs, 2*len(corpus.runs))
 	d := &diary{generator: g, clock: time.Now().Add(-span - time.Hour), step: span / time.Duration(runs+20), dir: rareDir}

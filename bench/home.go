@@ -14,7 +14,7 @@ import (
 )
 
 // patience is how long one command may take: several times the slowest import.
-const patience = 5 * time.Minute
+const patience = 20 * time.Minute
 
 // A home is a throwaway home directory for one contender, and its whole environment.
 type home struct {
@@ -28,10 +28,7 @@ func (b *bench) newHome(c *contender) (*home, error) {
 	if err != nil {
 		return nil, err
 	}
-	path := filepath.Join(b.dir, "bin") + string(filepath.ListSeparator) + os.Getenv("PATH")
-	h := &home{contender: c, dir: dir, environ: append([]string{
-		"HOME=" + dir, "TMPDIR=" + dir, "XDG_RUNTIME_DIR=" + dir, "PATH=" + path, "TMUX_TMPDIR=" + dir, "LANG=C.UTF-8", "TZ=UTC",
-	}, c.env...)}
+	h := b.homeAt(c, dir)
 	for name, content := range c.files {
 		if err := h.add(name, []byte(content)); err != nil {
 			return nil, err
@@ -41,6 +38,13 @@ func (b *bench) newHome(c *contender) (*home, error) {
 		_, err = h.run(c.prepare...)
 	}
 	return h, err
+}
+
+func (b *bench) homeAt(c *contender, dir string) *home {
+	path := filepath.Join(b.dir, "bin") + string(filepath.ListSeparator) + os.Getenv("PATH")
+	return &home{contender: c, dir: dir, environ: append([]string{
+		"HOME=" + dir, "TMPDIR=" + dir, "XDG_RUNTIME_DIR=" + dir, "PATH=" + path, "TMUX_TMPDIR=" + dir, "LANG=C.UTF-8", "TZ=UTC",
+	}, c.env...)}
 }
 
 // add appends to a file in the home, making it if need be.

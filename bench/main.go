@@ -41,6 +41,7 @@ var sections = []section{
 	{"fixes", measureFixes},
 	{"meaning", measureMeaning},
 	{"gateway", measureGateway},
+	{"everything", measureEverything},
 }
 
 // bench is what the sections of one run share.
@@ -134,7 +135,7 @@ func run(o options) error {
 	for _, s := range o.sections {
 		for _, t := range s.measure(b) {
 			fmt.Print("\n", t.markdown())
-			failed = failed || t.failure(ours) != nil
+			failed = failed || t.nacreFailed()
 		}
 	}
 	if failed {

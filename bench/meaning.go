@@ -8,7 +8,6 @@ import (
 	"log"
 	"path/filepath"
 	"runtime"
-
 	"time"
 )
 
@@ -70,16 +69,7 @@ func (b *bench) embedded(hist *history) (h *home, cpu, wall time.Duration, err e
 	if h, err = b.imported(b.those(func(c *contender) bool { return c.name == ours })[0], hist); err != nil {
 		return nil, 0, 0, err
 	}
-	for key, path := range map[string]string{"semantic.model": b.meaning.model, "semantic.tldr": b.meaning.tldr} {
-		if path != "" {
-			path, _ = filepath.Abs(path) // nacre reports a path that leads nowhere
-		}
-		if _, err := h.run("config", "set", key, path); err != nil {
-			return nil, 0, 0, err
-		}
-	}
-	// Unlike config enable, this leaves all the work to the maintainer that is timed.
-	if _, err := h.run("config", "set", "semantic.enabled", "true"); err != nil {
+	if err := h.useModel(b.meaning.model, b.meaning.tldr); err != nil {
 		return nil, 0, 0, err
 	}
 	cmd, start := h.command(context.Background(), "maintain"), time.Now()
@@ -87,4 +77,18 @@ func (b *bench) embedded(hist *history) (h *home, cpu, wall time.Duration, err e
 		return nil, 0, 0, explain(cmd, err)
 	}
 	return h, cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime(), time.Since(start), nil
+}
+
+// useModel, unlike config enable, leaves all the work to the next maintainer.
+func (h *home) useModel(model, tldr string) error {
+	for key, path := range map[string]string{"semantic.model": model, "semantic.tldr": tldr} {
+		if path != "" {
+			path, _ = filepath.Abs(path) // nacre reports a path that leads nowhere
+		}
+		if _, err := h.run("config", "set", key, path); err != nil {
+			return err
+		}
+	}
+	_, err := h.run("config", "set", "semantic.enabled", "true")
+	return err
 }

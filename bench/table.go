@@ -11,6 +11,8 @@ import (
 type table struct {
 	title string
 	rows  []*row
+	// own, if set, names columns that are all nacre's.
+	own []string
 }
 
 type row struct {
@@ -40,6 +42,18 @@ func (t *table) addSummary(label string, results map[string]samples, summary fun
 	return r
 }
 
+// rowNamed finds a row, or adds it.
+func (t *table) rowNamed(label string) *row {
+	if i := slices.IndexFunc(t.rows, func(r *row) bool { return r.label == label }); i >= 0 {
+		return t.rows[i]
+	}
+	return t.addRow(label)
+}
+
+func (t *table) nacreFailed() bool {
+	return slices.ContainsFunc(append([]string{ours}, t.own...), func(name string) bool { return t.failure(name) != nil })
+}
+
 // failure gives the first thing that went wrong for a contender.
 func (t *table) failure(name string) error {
 	for _, r := range t.rows {
@@ -56,23 +70,30 @@ func (t *table) columns() (names []string) {
 			names = append(names, c.name)
 		}
 	}
-	return names
+	return append(names, t.own...)
 }
 
 func (t *table) markdown() string {
 	var out strings.Builder
 	names := t.columns()
-	fmt.Fprintf(&out, "| %s | %s | best peer ÷ nacre |\n", t.title, strings.Join(names, " | "))
-	fmt.Fprintf(&out, "|---|%s\n", strings.Repeat("--:|", len(names)+1))
+	headings := slices.Clone(names)
+	compared := slices.ContainsFunc(t.rows, func(r *row) bool { return r.ratio() != "" })
+	if compared {
+		headings = append(headings, "best peer ÷ nacre")
+	}
+	fmt.Fprintf(&out, "| %s | %s |\n|---|%s\n", t.title, strings.Join(headings, " | "), strings.Repeat("--:|", len(headings)))
 	for _, r := range t.rows {
 		if len(r.cells) == 0 {
 			continue
 		}
-		fmt.Fprintf(&out, "| %s |", r.label)
+		cells := []string{r.label}
 		for _, name := range names {
-			fmt.Fprintf(&out, " %s |", r.text(name))
+			cells = append(cells, r.text(name))
 		}
-		fmt.Fprintf(&out, " %s |\n", r.ratio())
+		if compared {
+			cells = append(cells, r.ratio())
+		}
+		fmt.Fprintf(&out, "| %s |\n", strings.Join(cells, " | "))
 	}
 	for _, name := range names {
 		if err := t.failure(name); err != nil {
