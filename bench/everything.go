@@ -108,7 +108,7 @@ func (h *home) measureEverything(column string, commands, tools *table) error {
 
 // unlessNothingThere accepts that an empty store has no last failure or latest thread.
 func unlessNothingThere(store string, err error) error {
-	if err != nil && store == "empty" && strings.Contains(err.Error(), " on record") {
+	if err != nil && store == "empty" && strings.Contains(err.Error(), ": no ") {
 		return nil
 	}
 	return err

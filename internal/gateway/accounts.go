@@ -2,10 +2,7 @@ package gateway
 
 import (
 	"context"
-	"crypto/sha256"
-	"crypto/subtle"
 	"net/http"
-	"sync"
 	"time"
 
 	"nacre/internal/llm"
@@ -78,51 +75,4 @@ func MonthlyCredits(now time.Time) Credits {
 // Unauthorized is the failure for a token that belongs to nobody.
 func Unauthorized() *Failure {
 	return &Failure{Status: http.StatusUnauthorized, Code: "unauthorized", Message: "the token is missing or wrong; run: atuin config set ai.api_token TOKEN"}
-}
-
-// SharedToken is one account with no limits, for whoever has the token, or for
-// everyone if it is empty. It counts its use in memory.
-func SharedToken(token string) Accounts {
-	return &shared{open: token == "", digest: sha256.Sum256([]byte(token))}
-}
-
-type shared struct {
-	open    bool
-	digest  [sha256.Size]byte // so that comparing gives away not even the length
-	mutex   sync.Mutex
-	credits Credits
-}
-
-func (s *shared) Open() bool { return s.open }
-
-func (s *shared) Find(_ context.Context, token string) (Account, error) {
-	if digest := sha256.Sum256([]byte(token)); !s.open && subtle.ConstantTimeCompare(digest[:], s.digest[:]) != 1 {
-		return nil, Unauthorized()
-	}
-	return s, nil
-}
-
-func (s *shared) Name() string { return "shared" }
-
-func (s *shared) HasQuota() bool { return false }
-
-func (s *shared) Admit(context.Context, Chat) error { return nil }
-
-func (s *shared) Record(_ context.Context, chat Chat) error {
-	s.add(1, chat.Usage)
-	return nil
-}
-
-func (s *shared) Credits(context.Context) (Credits, error) { return s.add(0, llm.Usage{}), nil }
-
-func (s *shared) add(requests int64, usage llm.Usage) Credits {
-	s.mutex.Lock()
-	defer s.mutex.Unlock()
-	if now := time.Now(); !now.Before(s.credits.ResetsAt) {
-		s.credits = MonthlyCredits(now)
-	}
-	s.credits.Requests.Used += requests
-	s.credits.Input.Used += int64(usage.Input)
-	s.credits.Output.Used += int64(usage.Output)
-	return s.credits
 }

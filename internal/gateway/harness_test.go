@@ -8,6 +8,7 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
+	"path/filepath"
 	"regexp"
 	"strings"
 	"sync"
@@ -15,6 +16,7 @@ import (
 
 	"nacre/internal/config"
 	"nacre/internal/gateway"
+	"nacre/internal/gateway/team"
 	"nacre/internal/llm"
 	"nacre/internal/scrub"
 )
@@ -119,7 +121,7 @@ func start(t *testing.T, play []act, changes ...change) *running {
 	settings := config.Defaults().LLM
 	settings.BaseURL, g.sent = upstream(t, play...)
 	settings.Model, settings.Retries = "small", 0
-	g.server = &gateway.Server{Accounts: gateway.SharedToken(""), Limits: gateway.DefaultLimits(), Log: gateway.NewLog(g.log, "TRACE"), PayloadBytes: 1 << 20}
+	g.server = &gateway.Server{Accounts: newAccounts(t, ""), Limits: gateway.DefaultLimits(), Log: gateway.NewLog(g.log, "TRACE"), PayloadBytes: 1 << 20}
 	g.server.Limits.Heartbeat = g.server.Limits.Chat // so that a slow machine changes no reply's form
 	g.server.Scrubber, _ = scrub.New(scrub.Rules{})
 	for _, change := range changes {
@@ -261,4 +263,14 @@ func wantNone(t *testing.T, text string, parts ...string) {
 			t.Errorf("%q is in %s", part, text)
 		}
 	}
+}
+
+func newAccounts(t *testing.T, token string) gateway.Accounts {
+	t.Helper()
+	state, err := team.OpenState(filepath.Join(t.TempDir(), "gateway.db"), "")
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _ = state.Close() })
+	return team.New(state, token)
 }

@@ -109,7 +109,7 @@ func TestASilentModelGetsHeartbeatsAndALimit(t *testing.T) {
 func TestTokensAndWebPages(t *testing.T) {
 	t.Parallel()
 	open := start(t, hello)
-	locked := start(t, hello, func(server *gateway.Server, _ *config.LLM) { server.Accounts = gateway.SharedToken("sesame") })
+	locked := start(t, hello, func(server *gateway.Server, _ *config.LLM) { server.Accounts = newAccounts(t, "sesame") })
 	for _, token := range []string{"", "sesame", "Bearer ", "Bearer sesam", "Bearer sesame2", "Basic sesame"} {
 		for _, r := range []reply{locked.chat(question, "Authorization", token), locked.get("/api/cli/models", "Authorization", token), locked.get("/api/cli/usage", "Authorization", token)} {
 			locked.wantFailure(r, 401, "unauthorized", "ai.api_token")
@@ -207,7 +207,7 @@ func (r rationed) Credits(context.Context) (gateway.Credits, error) {
 
 func TestAccountsAreAskedAndTold(t *testing.T) {
 	t.Parallel()
-	accounts := rationed{gateway.SharedToken(""), make(chan error, 1), make(chan gateway.Chat, 1)}
+	accounts := rationed{newAccounts(t, ""), make(chan error, 1), make(chan gateway.Chat, 1)}
 	use := func(server *gateway.Server, _ *config.LLM) { server.Accounts = accounts }
 	g := start(t, hello, use)
 	accounts.refusals <- nil

@@ -2,6 +2,8 @@ package team
 
 import (
 	"context"
+	"crypto/sha256"
+	"crypto/subtle"
 	"database/sql"
 	"errors"
 	"fmt"
@@ -22,7 +24,7 @@ const (
 // Team is a gateway's [gateway.Accounts]: the holders of keys, and of the shared token if there is one.
 type Team struct {
 	state   *State
-	shared  gateway.Accounts
+	shared  [sha256.Size]byte // the token's digest, so that comparing gives away not even its length
 	metrics *metrics
 
 	closed  atomic.Bool // a token is needed, now and from now on
@@ -32,8 +34,8 @@ type Team struct {
 
 // New admits everyone only while there is no shared token, and no key has ever been made.
 func New(state *State, sharedToken string) *Team {
-	t := &Team{state: state, shared: gateway.SharedToken(sharedToken), metrics: newMetrics()}
-	t.closed.Store(!t.shared.Open())
+	t := &Team{state: state, shared: sha256.Sum256([]byte(sharedToken)), metrics: newMetrics()}
+	t.closed.Store(sharedToken != "")
 	return t
 }
 
@@ -52,11 +54,11 @@ func (t *Team) noticeKeys() error {
 }
 
 // Find asks the database each time, so that a revoked key stops at once on every replica.
-func (t *Team) Find(ctx context.Context, token string) (gateway.Account, error) {
+func (t *Team) Find(_ context.Context, token string) (gateway.Account, error) {
 	if err := t.noticeKeys(); err != nil {
 		return nil, t.refuse(err)
 	}
-	if _, err := t.shared.Find(ctx, token); err == nil && (!t.shared.Open() || !t.closed.Load()) {
+	if digest := sha256.Sum256([]byte(token)); !t.closed.Load() || token != "" && subtle.ConstantTimeCompare(digest[:], t.shared[:]) == 1 {
 		return &account{Team: t, name: SharedUser}, nil
 	}
 	if !strings.HasPrefix(token, keyPrefix) {
