@@ -9,6 +9,7 @@ import (
 	"os/exec"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -82,14 +83,14 @@ func (k *killer) survives(cmd *exec.Cmd) bool {
 	}
 	began := time.Now()
 	if k.left > 0 {
-		defer time.AfterFunc(time.Duration(k.random.Float64()*1.2*float64(k.life)), func() { _ = cmd.Process.Kill() }).Stop()
+		defer time.AfterFunc(time.Duration(k.random.Float64()*1.5*float64(k.life)), func() { _ = cmd.Process.Kill() }).Stop()
 	}
 	switch err := cmd.Wait(); {
 	case err == nil:
 		k.life = time.Since(began)
 		return true
 	case !cmd.ProcessState.Exited():
-		k.left, k.life = k.left-1, k.life+k.life/4
+		k.left, k.life = k.left-1, k.life+k.life/2
 	case !strings.Contains(said.String(), "another process") && !strings.Contains(said.String(), "another nacre process"):
 		k.t.Fatalf("%q failed by itself: %v\n%s", cmd.Args[1:], err, &said)
 	}
@@ -141,11 +142,11 @@ func (s *siege) record(k *killer, n int) {
 }
 
 func (s *siege) runCommand(k *killer, n int) {
-	want := fate{maybe: true, output: numberedLines("%d", 1, 500+n)}
-	if k.survives(s.Command("run", "--", "seq", fmt.Sprint(500+n))) {
+	want := fate{maybe: true, output: numberedLines("%d", n, n+300)}
+	if k.survives(s.Command("run", "--", "seq", fmt.Sprint(n), fmt.Sprint(n+300))) {
 		want.maybe, want.exit = false, 0.0
 	}
-	s.fates.Store(fmt.Sprint("seq ", 500+n), want)
+	s.fates.Store(fmt.Sprint("seq ", n, " ", n+300), want)
 }
 
 func (s *siege) readTranscript(k *killer, n int) {
@@ -173,12 +174,12 @@ func (s *siege) migrate(k *killer, n int) {
 	expect(k.t, fresh.Commands("export"), "make")
 }
 
-func (s *siege) expectEveryFate() {
+func (s *siege) expectEveryFate(reader agent) {
 	runs := map[any][]object{}
 	for _, run := range s.JSON("export") {
 		runs[run["command"]] = append(runs[run["command"]], run)
 	}
-	reader := connect(s.T.(*testing.T), s.Home)
+	s.T.Logf("%d commands are on record", len(runs))
 	for command, value := range s.fates.Range {
 		want, got := value.(fate), runs[command]
 		delete(runs, command)
@@ -213,12 +214,20 @@ func besiege(t *testing.T, seed uint64, killsOfEach int) {
 	s := &siege{terminal: newTerminal(t)}
 	everythingOn(s.Home)
 	s.thread = converse(s.Home, "first", day)
+	steps := []func(*killer, int){s.importFile, s.record, s.runCommand, s.readTranscript, s.maintain, s.forget, s.migrate}
 	var writers sync.WaitGroup
-	for i, step := range []func(*killer, int){s.importFile, s.record, s.runCommand, s.readTranscript, s.maintain, s.forget, s.migrate} {
+	var finished atomic.Int64
+	for i, step := range steps {
 		writers.Go(func() {
 			k := &killer{t, rand.New(rand.NewPCG(seed, uint64(i))), 50 * time.Millisecond, killsOfEach}
-			for n := 1; k.left > 0; n++ {
-				step(k, n)
+			finish := sync.OnceFunc(func() { finished.Add(1) })
+			defer finish()
+			// Those that die quickly go on working while the others are killed.
+			for n := 1; finished.Load() < int64(len(steps)) && !t.Failed(); n++ {
+				if step(k, n); k.left == 0 {
+					finish()
+					time.Sleep(4 * k.life)
+				}
 			}
 		})
 	}
@@ -239,7 +248,7 @@ func besiege(t *testing.T, seed uint64, killsOfEach int) {
 
 	s.Run("maintain")
 	expectSound(s.Home)
-	s.expectEveryFate()
+	s.expectEveryFate(reader)
 	s.expectErased([]string{"doomedhost"})
 	if said := len(s.JSON("threads", "read", "first", "--start", "1", "--limit", "100000", "--json")); said != 2*strings.Count(s.Read(s.thread.file), "please try") {
 		t.Errorf("the thread has %d messages", said)

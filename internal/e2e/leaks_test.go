@@ -23,6 +23,7 @@ import (
 	"nacre/internal/testkit"
 	"nacre/internal/testkit/mockmodel"
 	"nacre/internal/testkit/ptyshell"
+	"nacre/internal/testkit/transcripts"
 	"nacre/internal/tools"
 )
 
@@ -235,7 +236,28 @@ func (s *sting) plantThroughAgents() {
 	s.Write(s.dir+"/.nacre/notes/folder.md/file", "") // so that an error names the directory
 	s.call("read_scratchpad", object{"slug": "folder"})
 	script := s.Write(s.owns("script"), "echo "+s.secret("run")+"; echo error: "+s.password("runerror")+" >&2")
-	s.Run("run", "--", "sh", script)
+	s.Run("run", "--", "sh", script, s.secret("runargument"))
+}
+
+// plantInEveryFormat has each line read before the next is written, so that what is kept of a call in progress is seen too.
+func (s *sting) plantInEveryFormat() {
+	for _, c := range transcripts.All() {
+		secret := s.secret(strings.NewReplacer("-", "", ".", "").Replace(c.Name))
+		planter := strings.NewReplacer("make", "make "+secret+" ", "no rule", "no rule "+secret+" ", "Build", "Build "+secret+" ", "the build", "the build "+secret, `/p"`, "/"+secret+`"`)
+		for _, file := range c.Files {
+			for _, suffix := range []string{"", "-wal", "-shm"} {
+				s.Check(os.RemoveAll(s.Path(s.owns(file.Path + suffix)))) // two versions of an agent share a path
+			}
+		}
+		for _, file := range c.Files {
+			for _, line := range file.Lines {
+				file.Lines = []string{planter.Replace(line)}
+				transcripts.Case{Files: []transcripts.File{file}}.Install(s.Home)
+				s.call("list_threads", object{"limit": 1})
+			}
+			s.watch("a transcript's cursor", fmt.Sprint(query(s.Home, bulkDatabase, "SELECT cursor || problem FROM transcripts")))
+		}
+	}
 }
 
 func (s *sting) arrive(ways ...string) {
@@ -337,6 +359,7 @@ func TestNoPlantedSecretComesOut(t *testing.T) {
 	}
 	t.Run("tmux", s.plantInTmux)
 	s.plantThroughAgents()
+	s.plantInEveryFormat()
 	s.plantInPrompts()
 	s.plantInGateway()
 	s.watchFiles()
