@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"os/exec"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -167,7 +168,7 @@ func (s *siege) forget(k *killer, n int) {
 
 func (s *siege) migrate(k *killer, n int) {
 	fresh := &testkit.Home{T: s.T, Dir: s.Path(fmt.Sprint("fresh", n))}
-	fresh.Env = append(s.Env[:len(s.Env):len(s.Env)], "HOME="+fresh.Dir, "NACRE_THREADS_ENABLED=true")
+	fresh.Env = slices.Concat(s.Env, []string{"HOME=" + fresh.Dir, "NACRE_THREADS_ENABLED=true"})
 	converse(fresh, "first", time.Hour).run("make", "done", 0)
 	k.insist(fresh, "threads", "list")
 	expectSound(fresh)
@@ -185,7 +186,8 @@ func (s *siege) expectEveryFate(reader agent) {
 		delete(runs, command)
 		if len(got) == 0 && want.maybe {
 			continue
-		} else if len(got) != 1 || want.exit != nil && got[0]["exit"] != want.exit {
+		}
+		if len(got) != 1 || want.exit != nil && got[0]["exit"] != want.exit {
 			s.T.Errorf("%s: got %v, want %+.40v", command, got, want)
 		} else if want.output != "" {
 			shown, _ := reader.use("read_output", object{"id": got[0]["id"], "ranges": [][]int{{1, -1}}})

@@ -12,6 +12,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 	"syscall"
@@ -166,7 +167,7 @@ func (s *sting) plantInShell(t *testing.T, shell string) {
 	s.Write(".cache/fish/generated_completions/none", "")
 	for _, capture := range []string{"true", "false"} {
 		cmd := exec.Command(program)
-		cmd.Dir, cmd.Env = s.Path(s.dir), append(s.Env[:len(s.Env):len(s.Env)], "NACRE_OUTPUT_ENABLED="+capture)
+		cmd.Dir, cmd.Env = s.Path(s.dir), slices.Concat(s.Env, []string{"NACRE_OUTPUT_ENABLED=" + capture})
 		session := ptyshell.Open(t, cmd)
 		session.Prompt()
 		session.Run("true " + s.secret(shell+"hook"+capture))
@@ -202,15 +203,15 @@ func (s *sting) plantInTmux(t *testing.T) {
 
 func (s *sting) readPanes(until string) {
 	testkit.Eventually(s.t, "a pane with "+until, func() bool {
-		var shown string
+		found := until == ""
 		s.call("list_panes", nil)
 		s.call("project_briefing", nil)
 		s.nacre("", "panes")
 		for _, pane := range s.JSON("panes", "--json") {
 			s.call("pane_status", object{"pane_id": pane["id"]})
-			shown += s.call("read_pane_output", object{"pane_id": pane["id"]})
+			found = strings.Contains(s.call("read_pane_output", object{"pane_id": pane["id"]}), until) || found
 		}
-		return strings.Contains(shown, until)
+		return found
 	})
 }
 
@@ -224,7 +225,7 @@ func (s *sting) plantThroughAgents() {
 	command, outcome := "echo "+s.secret("agenthook"), printed("got "+s.secret("agenthookoutput"))
 	outcome["cwd"] = thread.dir
 	hooked := *s.Home // a hook keeps output only while threads are off
-	hooked.Env = append(s.Env[:len(s.Env):len(s.Env)], "NACRE_THREADS_ENABLED=false")
+	hooked.Env = slices.Concat(s.Env, []string{"NACRE_THREADS_ENABLED=false"})
 	for _, name := range []string{"PreToolUse", "PostToolUse"} {
 		tell(&hooked, "claude-code", hookEvent(name, "a", command, outcome))
 		s.watchFiles()
@@ -282,7 +283,7 @@ func (s *sting) plantInGateway() {
 	log, err := os.Create(s.Path("gateway.log"))
 	s.Check(err)
 	defer log.Close()
-	cmd.Stdout, cmd.Stderr, cmd.Env = log, log, append(s.Env[:len(s.Env):len(s.Env)], "LOG_LEVEL=trace", "ATUIN_PROXY_TOKEN=sesame")
+	cmd.Stdout, cmd.Stderr, cmd.Env = log, log, slices.Concat(s.Env, []string{"LOG_LEVEL=trace", "ATUIN_PROXY_TOKEN=sesame"})
 	s.Check(cmd.Start())
 	defer func() { _ = cmd.Process.Signal(syscall.SIGTERM); _ = cmd.Wait() }()
 	testkit.Eventually(s.t, "the gateway", func() bool { return strings.Contains(s.Read("gateway.log"), "ai.api_token") })
@@ -342,7 +343,7 @@ func TestNoPlantedSecretComesOut(t *testing.T) {
 	s := &sting{asker: newAsker(t, mockmodel.Answers(nil)), t: t, secrets: map[string]string{}, arrived: map[string]bool{}, leaks: map[string]bool{}, own: map[string]bool{}}
 	everythingOn(s.Home)
 	s.Append(".config/nacre/config.toml", "server_model = 'mock'\n")
-	sockets, err := os.MkdirTemp("/tmp", "") // a socket's path must be short
+	sockets, err := os.MkdirTemp("/tmp", "") //nolint:usetesting // a socket's path must be short
 	s.Check(err)
 	defer os.RemoveAll(sockets)
 	s.Env = append(s.Env, "TMPDIR="+filepath.Dir(s.Write("tmp/none", "")), "TMUX_TMPDIR="+sockets)
