@@ -59,9 +59,11 @@ type briefingJSON struct {
 
 type usualJSON struct {
 	histfile.RunJSON
-	Role    task.Role     `json:"role"`
-	Result  recall.Result `json:"result"`
-	Changed *int          `json:"files_changed"`
+	Role        task.Role         `json:"role"`
+	Result      recall.Result     `json:"result"`
+	Changed     *int              `json:"files_changed"`
+	Checked     bool              `json:"all_files_checked"`
+	FailedLater *histfile.RunJSON `json:"failed_later"`
 }
 
 type failureJSON struct {
@@ -79,7 +81,10 @@ func toBriefingJSON(b recall.Briefing) briefingJSON {
 	return briefingJSON{
 		Project: b.Project, Branch: b.Branch, Commit: b.Commit, Running: converted(b.Running, paneAsJSON),
 		Commands: converted(b.Commands, func(usual recall.Usual) usualJSON {
-			object := usualJSON{RunJSON: histfile.ToJSON(usual.Last), Role: usual.Role, Result: usual.Result}
+			object := usualJSON{RunJSON: histfile.ToJSON(usual.Last), Role: usual.Role, Result: usual.Result, Checked: usual.Checked}
+			if usual.FailedLater != nil {
+				object.FailedLater = new(histfile.ToJSON(*usual.FailedLater))
+			}
 			if usual.Checked || len(usual.Changed) > 0 {
 				object.Changed = new(len(usual.Changed))
 			}

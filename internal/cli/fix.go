@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"nacre/internal/failure"
 	"nacre/internal/recall"
 	"nacre/internal/source/histfile"
 	"nacre/internal/timeline"
@@ -65,26 +66,35 @@ type commitJSON struct {
 }
 
 type remarkJSON struct {
-	Thread  string `json:"thread"`
-	Message int    `json:"message"`
-	Agent   string `json:"agent"`
-	Text    string `json:"text"`
+	Thread  string   `json:"thread"`
+	Message int      `json:"message"`
+	Agent   string   `json:"agent"`
+	Text    string   `json:"text"`
+	Change  []string `json:"change,omitempty"`
+}
+
+type differenceJSON struct {
+	Ours   string `json:"asked"`
+	Theirs string `json:"found"`
 }
 
 type fixJSON struct {
 	histfile.RunJSON
-	Error   []string           `json:"error"`
-	Match   string             `json:"match"`
-	Ending  recall.Ending      `json:"ending"`
-	Verdict string             `json:"verdict"`
-	Times   int                `json:"times"`
-	Pass    *histfile.RunJSON  `json:"pass"`
-	Steps   []histfile.RunJSON `json:"steps"`
-	Partial bool               `json:"more_steps"`
-	Tried   []histfile.RunJSON `json:"tried"`
-	Commits []commitJSON       `json:"commits"`
-	Edits   []remarkJSON       `json:"edits"`
-	Said    []remarkJSON       `json:"messages"`
+	Error       []string           `json:"error"`
+	Match       string             `json:"match"`
+	Ending      recall.Ending      `json:"ending"`
+	Verdict     string             `json:"verdict"`
+	Times       int                `json:"times"`
+	Pass        *histfile.RunJSON  `json:"pass"`
+	Steps       []histfile.RunJSON `json:"steps"`
+	Partial     bool               `json:"more_steps"`
+	Tried       []histfile.RunJSON `json:"tried"`
+	Commits     []commitJSON       `json:"commits"`
+	Checkouts   []commitJSON       `json:"checkouts"`
+	Files       []string           `json:"files"`
+	Differences []differenceJSON   `json:"differences"`
+	Edits       []remarkJSON       `json:"edits"`
+	Said        []remarkJSON       `json:"messages"`
 }
 
 func converted[From, To any](list []From, convert func(From) To) []To {
@@ -98,7 +108,7 @@ func converted[From, To any](list []From, convert func(From) To) []To {
 func toCommitJSON(commit recall.Commit) commitJSON { return commitJSON(commit) }
 
 func toRemarkJSON(r recall.Remark) remarkJSON {
-	return remarkJSON{r.Thread.String(), r.Message, r.Agent, r.Text}
+	return remarkJSON{r.Thread.String(), r.Message, r.Agent, r.Text, r.Change}
 }
 
 func printFixes(out *bufio.Writer, found recall.Fixes, asJSON bool) error {
@@ -111,6 +121,8 @@ func printFixes(out *bufio.Writer, found recall.Fixes, asJSON bool) error {
 			RunJSON: histfile.ToJSON(fix.Failure), Error: fix.Error, Match: "error", Ending: fix.Ending, Verdict: tools.Verdict(fix), Times: fix.Times,
 			Steps: converted(fix.Steps, histfile.ToJSON), Partial: fix.Partial, Tried: converted(fix.Tried, histfile.ToJSON),
 			Commits: converted(fix.Commits, toCommitJSON), Edits: converted(fix.Edits, toRemarkJSON), Said: converted(fix.Said, toRemarkJSON),
+			Checkouts: converted(fix.Checkouts, toCommitJSON), Files: append([]string{}, fix.Files[:min(len(fix.Files), recall.ShownPaths)]...),
+			Differences: converted(fix.Differences, func(d failure.Difference) differenceJSON { return differenceJSON(d) }),
 		}
 		if found.ByCommand {
 			object.Match = "command"

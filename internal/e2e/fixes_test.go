@@ -56,6 +56,9 @@ func TestAFixIsFoundByTextByIDAndByDefault(t *testing.T) {
 	client.answer("find_fix", object{"error": "No module named 'toml'"}, "1. Never fixed")
 	client.refusal("find_fix", object{"id": passed}, "passed")
 	client.refusal("find_fix", object{"error": "12 /"}, "no words")
+	for _, mistyped := range []string{"zz9zz9zz", failed[:10] + "o1"} {
+		client.refusal("find_fix", object{"error": mistyped}, "no run has the id "+mistyped)
+	}
 	expectResult(t, term.Try("fix", "--id", again, "text"), 2, "not both")
 
 	term.Run("forget", "--yes", other)
@@ -80,7 +83,7 @@ func TestHowAFailureEnded(t *testing.T) {
 	client := connect(t, term.Home)
 	client.answer("find_fix", object{"error": "socket hung up"}, "Passed with nothing in between")
 	client.answer("find_fix", object{"error": "fatal: The current branch two has no upstream branch."}, "command changed", "| git push -u origin one")
-	client.answer("find_fix", object{"error": "listen tcp :9090: bind: address already in use"}, "Probably fixed", "| kill 4242")
+	client.answer("find_fix", object{"error": "listen tcp :9090: bind: address already in use"}, "Probably fixed", "| kill 4242", `has "port 8080" where this one has "port 9090"`)
 	client.answer("find_fix", object{"error": "error: could not find `Cargo.toml` in `/b` or any parent directory"}, "Never fixed")
 }
 
@@ -99,10 +102,10 @@ func TestTheFixThatWorkedMostOftenComesFirst(t *testing.T) {
 func TestAnAgentsFixComesWithItsEditsAndItsWords(t *testing.T) {
 	home := homeWithThreads(t)
 	talk := converse(home, "first", day).say("user", "build it").run("cd /srv/app && go build ./... 2>&1 | tail -5", "# app\n./a.go:3:9: undefined: parseFlags\n", 0)
-	talk.say("assistant", "It was renamed.").result(talk.call("Edit", object{"old_string": "a", "file_path": "/srv/app/a.go"}), "done", 0)
+	talk.say("assistant", "It was renamed.").result(talk.call("Edit", object{"old_string": "parseFlags()", "new_string": "parseArgs()", "file_path": "/srv/app/a.go"}), "done", 0)
 	talk.run("go build ./...", "", 0).say("assistant", "It builds now.")
 	connect(t, home).answer("find_fix", object{"error": "cmd/b.go:70:2: undefined: parseFlags"},
-		"1. Fixed.", "| /srv/app/a.go", "message=3:\n| It was renamed.", "| It builds now.")
+		"1. Fixed.", "| /srv/app/a.go\n| - parseFlags()\n| + parseArgs()\n", "message=3:\n| It was renamed.", "| It builds now.")
 }
 
 func TestWithoutOutputAFixIsMatchedOnTheCommand(t *testing.T) {
@@ -172,7 +175,7 @@ func TestABriefingAndAFailureTellWhatChanged(t *testing.T) {
 	client.answer("project_briefing", here, `changed since: 1 file, "broken"`)
 	r.commit("Break it")
 	r.record("sh", "test.sh")
-	client.answer("read_output", object{}, "Last passed here", "Then: commit=", "numbers aside: 2-3.", `1 file, "broken"`, "commit: Break it")
+	client.answer("read_output", object{}, "Last passed here", "Then: commit=", "New since that run: lines 2-3 of this output.", `1 file, "broken"`, "commit: Break it")
 	r.Finish(r.command("todos", "add", "mend it"))
 	client.answer("project_briefing", here, "test: failed", "not passed since", "error:\n| a.c:3:1: error: x undeclared\n\n", "id=1 status=open\n| mend it")
 	r.record("rm", "broken")
@@ -275,4 +278,96 @@ func TestAFixIsNotLostAmongManyCommands(t *testing.T) {
 	}
 	term.did("make")
 	connect(t, term.Home).answer("find_fix", object{"error": "zlib.h: No such file"}, "| sudo apt install zlib1g-dev", "more commands")
+}
+
+func TestALookThatFailsWithAnErrorIsAFailure(t *testing.T) {
+	t.Parallel()
+	term := newTerminal(t)
+	term.ran("make", 2, "a.c:1:1: error: bad\n")
+	failed := term.ran("jq . README", 4, "parse error: Invalid numeric literal at line 2, column 0\n")
+	term.ran("grep x a", 1, "")
+	term.ran("diff a b", 1, "1c1\n< error: one\n---\n> error: two\n")
+	connect(t, term.Home).answer("find_fix", object{}, "Asked about [id:"+failed)
+	failures := func() []string { return commandsOf(term.JSON("brief", "--json", "--dir", "/app")[0]["failures"]) }
+	expect(t, failures(), "jq . README", "make")
+	for i := range 8 {
+		term.did(fmt.Sprint("touch ", i))
+	}
+	expect(t, failures(), "make")
+}
+
+func TestAnErrorAboutAnotherScriptMatchesButNotOneAboutAnotherService(t *testing.T) {
+	t.Parallel()
+	term := newTerminal(t)
+	term.ran("./deploy.sh", 126, "bash: ./deploy.sh: Permission denied\n")
+	term.did("chmod +x deploy.sh", "./deploy.sh")
+	const refused = "curl: (7) Failed to connect to 127.0.0.1 port %d after 0 ms: Couldn't connect to server\n"
+	term.ran("./ping", 7, fmt.Sprintf(refused, 8123))
+	term.did("serve 8123", "./ping")
+	term.ran("./backup.sh", 126, "bash: ./backup.sh: Permission denied\n")
+	client := connect(t, term.Home)
+	client.answer("find_fix", object{}, "| chmod +x deploy.sh", `has "./deploy.sh" where this one has "./backup.sh"`)
+	client.answer("find_fix", object{"error": "bash: /etc/hosts: Permission denied"}, "No earlier failure")
+	client.answer("find_fix", object{"error": fmt.Sprintf(refused, 8123)}, "| serve 8123")
+	client.answer("find_fix", object{"error": fmt.Sprintf(refused, 9200)}, "No earlier failure", "on port 8123")
+}
+
+func TestAFixMadeInAnEditorIsNotCreditedToACommand(t *testing.T) {
+	r := newRepository(t)
+	r.record("sh", "-c", "echo 'echo NameError: totl; exit 1' > a.sh")
+	r.record("sh", "a.sh")
+	r.Write("app/a.sh", "true\n")
+	r.Write("app/b, c", "")
+	r.record("mkdir", "notes")
+	r.record("sh", "a.sh")
+	client := connect(t, r.Home)
+	client.answer("find_fix", object{"error": "NameError: totl"}, "perhaps by a file changed outside the terminal", `"a.sh"`, `"b, c"`)
+	time.Sleep(20 * time.Millisecond)
+	r.Write("app/a.sh", "")
+	r.Write("app/b, c", "again")
+	client.answer("find_fix", object{"error": "NameError: totl"}, "can no longer be told")
+}
+
+func TestCommitsInBetweenAreNeitherCheckoutsNorTheRunsOwn(t *testing.T) {
+	r := newRepository(t)
+	r.record("git", "checkout", "-qb", "next")
+	r.record("git", "commit", "-m", "Add one")
+	r.Write("app/one", "")
+	r.record("git", "add", "one")
+	r.record("git", "commit", "-m", "Add one")
+	expect(t, column(r.JSON("fix", "--json", "nothing to commit"), "commits"), "[]")
+	r.Write("check.sh", "test ! -e one || { echo error: stray file; exit 1; }\n")
+	r.record("sh", "../check.sh")
+	r.record("git", "checkout", "-q", "main")
+	r.record("sh", "../check.sh")
+	if text := connect(t, r.Home).answer("find_fix", object{"error": "stray file"}, "Checked out in between:"); strings.Contains(text, "Commits in between") {
+		t.Error(text)
+	}
+}
+
+func TestABriefingDoesNotMistakeSlipsOrHideLaterFailures(t *testing.T) {
+	t.Parallel()
+	term := newTerminal(t)
+	term.did("go build ./...", "npm run")
+	term.ran("gti status", 127, "bash: gti: command not found\n")
+	term.ran("pnpm i", 127, "bash: pnpm: command not found\n")
+	term.ran("go build -o /dev/null .", 1, "./a.go:1:1: undefined: x\n")
+	briefing := term.JSON("brief", "--json", "--dir", "/app")[0]
+	expect(t, commandsOf(briefing["commands"]), "go build ./...")
+	expect(t, commandsOf(briefing["failures"]), "go build -o /dev/null .", "pnpm i")
+	connect(t, term.Home).answer("project_briefing", object{"dir": "/app"}, "build: passed, but a later one failed")
+}
+
+func TestAComparisonLeavesOutOtherProjectsCommands(t *testing.T) {
+	t.Parallel()
+	term := newTerminal(t)
+	term.session = "one"
+	term.ran("make", 0, "done\n")
+	term.dir = "/elsewhere"
+	term.did("cargo check", "export CC=clang")
+	term.dir = "/app"
+	failed := term.ran("make", 2, "a.c:1:1: error: bad\n")
+	if text := connect(t, term.Home).answer("read_output", object{"id": failed}, "| export CC=clang", "line 1 of this output"); strings.Contains(text, "cargo") {
+		t.Error(text)
+	}
 }

@@ -22,6 +22,7 @@ type terminal struct {
 	dirs     config.Dirs
 	scrubber *scrub.Scrubber
 	dir      string
+	session  string
 	clock    time.Time
 	limit    int
 }
@@ -32,7 +33,7 @@ func newTerminal(t *testing.T) *terminal {
 	home.Run("config", "enable", "output")
 	scrubber, err := scrub.New(scrub.Rules{})
 	home.Check(err)
-	return &terminal{home, config.Dirs{Data: home.Path(".local/share/nacre")}, scrubber, "/app", time.Now().Add(-time.Hour), 4 << 20}
+	return &terminal{home, config.Dirs{Data: home.Path(".local/share/nacre")}, scrubber, "/app", "", time.Now().Add(-time.Hour), 4 << 20}
 }
 
 func (term *terminal) begin(command string) timeline.ID {
@@ -40,7 +41,7 @@ func (term *terminal) begin(command string) timeline.ID {
 	term.clock = term.clock.Add(time.Second)
 	term.Check(journal.Add(term.dirs, journal.Event[scrub.Text]{
 		Run: id, Command: term.scrubber.Command(command), Outcome: timeline.Outcome{Start: timeline.Some(term.clock.UnixMilli())},
-		Details: timeline.Details[scrub.Text]{Dir: term.scrubber.Name(term.dir)},
+		Details: timeline.Details[scrub.Text]{Dir: term.scrubber.Name(term.dir), Session: term.scrubber.Name(term.session)},
 	}))
 	return id
 }

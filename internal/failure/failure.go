@@ -96,6 +96,11 @@ func (e *Error) Certain() bool {
 	})
 }
 
+// FromTool reports whether the output starts with a program's complaint, and so is not a list of differences or matches that quotes one.
+func (e *Error) FromTool() bool {
+	return e.Found() && e.Certain() && e.key[0] == &e.lines[0]
+}
+
 // Vague reports whether the error is only a runner's closing words. Those follow
 // any error, and so match only where they are all there is.
 func (e *Error) Vague() bool {

@@ -91,6 +91,58 @@ func FuzzAnErrorIsLikeItself(f *testing.F) {
 	f.Fuzz(func(t *testing.T, output string) {
 		if e := read(output); len(e.Searches()) > 0 && e.Likeness(e) == 0 {
 			t.Errorf("%q is not like itself", output)
+		} else if e.Unnamed(0); e.Differences(e) != nil {
+			t.Errorf("%q differs from itself", output)
 		}
 	})
+}
+
+func TestTheHeadlineIsTheCauseAndNotTheAdviceOrTheFarewell(t *testing.T) {
+	for want, output := range map[string]string{
+		"gzip: stdin: not in gzip format":                "\n%s\ntar: Child returned status 1\ntar: Error is not recoverable: exiting now\n",
+		"tar: a: Cannot open: File exists":               "%s\ntar: Exiting with failure status due to previous errors\n",
+		"fatal: unable to auto-detect email address (x)": "Author identity unknown\n\n*** Please tell me who you are.\n\nRun\n\n  git config --global user.name \"Your Name\"\n\n%s\n",
+	} {
+		if got := read(fmt.Sprintf(output, want)).Lines(); got[0] != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}
+
+func TestOnlyANameThatDoesNotMatterIsLeftOut(t *testing.T) {
+	for _, c := range []struct {
+		output string
+		exit   int64
+		name   string
+	}{
+		{"bash: ./a.sh: Permission denied", 0, "./a.sh"},
+		{"zsh: permission denied: bin/go", 126, "bin/go"},
+		{"bash: ./a: cannot execute: required file not found", 127, "./a"},
+		{"error[E0596]: cannot borrow `v` as mutable, as it is not declared as mutable", 101, "v"},
+		{"./a.go:3:2: declared and not used: n", 1, "n"},
+		{"bash: ./out.txt: Permission denied", 1, ""},
+		{"cat: ./a.sh: Permission denied", 0, ""},
+		{"bash: jq: command not found", 127, ""},
+		{"error[E0425]: cannot find value `v` in this scope", 101, ""},
+		{"NameError: name 'os' is not defined", 1, ""},
+	} {
+		if _, name := read(c.output).Unnamed(c.exit); name != c.name {
+			t.Errorf("%q loses the name %q, want %q", c.output, name, c.name)
+		}
+	}
+}
+
+func TestAPortNamesAServiceOnlyToThoseWhoConnect(t *testing.T) {
+	for format, want := range map[string]string{
+		"curl: (7) Failed to connect to 127.0.0.1 port %d after 0 ms": "8123",
+		"Error: connect ECONNREFUSED ::1:%d":                          "8123",
+		"dial tcp db:%d: connect: connection refused":                 "8123",
+		"Error: connect ECONNREFUSED 127.0.0.1:4%d":                   "",
+		"listen tcp :%d: bind: address already in use":                "",
+	} {
+		ours, theirs := read(fmt.Sprintf(format, 9200)), read(fmt.Sprintf(format, 8123))
+		if got := ours.OtherService(theirs); got != want || len(ours.Differences(theirs)) != 1 || ours.OtherService(ours) != "" {
+			t.Errorf("%s: other service %q, differences %q", format, got, ours.Differences(theirs))
+		}
+	}
 }

@@ -36,28 +36,32 @@ type patterns struct {
 	escape, stamp, tag, speaker, place, pointed, hint, marker, test, closing, advice, frame, warning, label *regexp.Regexp
 }
 
+func anyOf(alternatives ...string) *regexp.Regexp {
+	return regexp.MustCompile(strings.Join(alternatives, "|"))
+}
+
 var pattern = sync.OnceValue(func() *patterns {
-	re := func(alternatives ...string) *regexp.Regexp {
-		return regexp.MustCompile(strings.Join(alternatives, "|"))
+	start := func(alternatives ...string) *regexp.Regexp {
+		return anyOf(`^(?:` + strings.Join(alternatives, "|") + `)`)
 	}
-	start := func(alternatives ...string) *regexp.Regexp { return re(`^(?:` + strings.Join(alternatives, "|") + `)`) }
 	return &patterns{
-		escape: re(`[\x1b␛]\[[0-9;?]*[a-zA-Z]`),
+		escape: anyOf(`[\x1b␛]\[[0-9;?]*[a-zA-Z]`),
 		stamp:  start(`\[?(?:[A-Z][a-z]{2},? +){0,2}(?:[\d/-]+[ T])?\d\d:\d\d:\d\d[\d.,:+Z-]*(?: [AP]M)?\]? *`),
 		tag:    start(`\[[\w :./-]{1,30}\](?: |$)`, `npm (?:error|ERR!|warn|WARN|notice) ?`, `E(?:  |$)`, `[a-zA-Z][\w.-]* +\| `, `#\d+ [\d.]+ `, `remote: `),
 		speaker: start(`-?(?:/[\w/]*/)?(?:ba|z|da|k|fi)?sh: (?:(?:eval|-c): )?(?:line \d+: |\d+: )?`, `\S+: line \d+: `, `\S+\.sh: \d+: `,
 			`(?:zsh|\(eval\)):\d+: `, `g?make(?:\[\d+\])?: `, `/\S*/(?:ld|python)[\w.]*: `),
 		place:   start(`(?:vet: )?(?:\S+\.[a-zA-Z]\w*|\S*[Mm]akefile)(?::\d+(?::\d+)?(?::| -)|:\[\d+,\d+\]|\(\d+,\d+\):|:\(\.\S+\):) *`),
 		pointed: start(`\|[ |_-]*\^+[ -]+`),
-		hint: re(`(?i)[.;,]? \(?did you mean.*`, ` -> \[Help \d\]`, ` (?:on|for) project [\w.:-]+`, `current branch \S+`, ` of package .*`,
+		hint: anyOf(`(?i)[.;,]? \(?did you mean.*`, ` -> \[Help \d\]`, ` (?:on|for) project [\w.:-]+`, `current branch \S+`, ` of package .*`,
 			` POM for \S+`, `, needed by .*`, ` near "\.\.\..*`, `\] +\S+ -> \S+`),
 		marker: start(`(?i:(?:\S+: )?(?:fatal|error|panic|fatal error)(?:\[\w+\]| [A-Z]+\d+)?:)`, `(?:Uncaught |Caused by: |Exception in thread ".*" )?[\w.$]*(?:Error|Exception)(?: \[\w+\])?(?::|$)`,
 			`\*\*\* `, `thread .* panicked`, `CONFLICT `, `! \[`),
 		test: start(`--- FAIL`, `(?:FAILED|FAIL:|ERROR:?) \S*(?:::|test_)`, `not ok `, `[✗✖✘✕×●] `, `test \S+ \.\.\. FAILED`, `\S+ .*<<< (?:FAILURE|ERROR)`),
 		closing: start(`\*\*\* (?:\[|Waiting)`, `FAIL\s`, `Traceback `, `(?:error|ERROR): (?:could not compile|aborting due|test failed|failed to push|process didn't exit|subprocess-exited|Failed (?:to build|building))`,
 			`Failed to execute goal.*(?:Compilation failure|test failures)`, `(?:\S+ )?(?:Error: )?(?i:command) (?:failed|sh -c)`, `Lifecycle script`, `\S*CalledProcessError`, `(?:collect2|clang): error: l`,
-			`Tests? (?:run|result|Suites):`, `[_=!]{3,} `, `(?:During handling of|The above exception)`, `ImportError while`, `ERROR \S+$`, `Automatic merge failed`, `(?:\S+ )?did not run successfully`),
-		advice: start(`(?i:(?:= )?(?:hint|help|note|usage):|see |please |try |run |re-run |for (?:more|further) |to see |a complete log|log files|require stack|stack backtrace)`,
+			`Tests? (?:run|result|Suites):`, `[_=!]{3,} `, `(?:During handling of|The above exception)`, `ImportError while`, `ERROR \S+$`, `Automatic merge failed`,
+			`\S+: (?:Error is not recoverable|Child returned status|Exiting with failure status|Error exit delayed)`, `(?:\S+ )?did not run successfully`),
+		advice: start(`(?i:(?:= )?(?:hint|help|note|usage):|see |(?:\*+ )?please |try |run |re-run |for (?:more|further) |to see |a complete log|log files|require stack|stack backtrace)`,
 			`(?:location|workspace|location searched|required by package|While resolving):? `, `# `, `(?:Entering|Leaving) directory`, `Node\.js v`, `\S+: [Ii]n function`, `In file included`),
 		frame:   start(`at `, `File "`, `from \S+:\d`, `goroutine \d`, `--> `, `\d* *\|`, `> `, `\.\.\. `, `(?:- )?[\w./:@-]*[/.][\w./:@-]*(?:\(.*\)| \+0x\w+)?$`, `in \S+$`, `throw `),
 		warning: start(`(?i:(?:\S+: )?\w*warn(?:ing)?\b)`),

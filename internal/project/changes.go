@@ -1,11 +1,10 @@
 package project
 
 import (
-	"cmp"
-	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
@@ -19,13 +18,14 @@ type Change struct {
 	Time time.Time
 }
 
-// MostEntries is how many files and directories [Project.Changes] looks at.
-const MostEntries = 20_000
+// leastEntries are looked at whatever the time, so that a busy machine still checks a small worktree.
+const leastEntries = 2000
 
-// Changes lists, newest first, what has been modified after a moment, leaving out
-// what git ignores and what builds leave behind. It is incomplete in a larger worktree.
-func (p Project) Changes(after time.Time) (changes []Change, complete bool) {
-	w := &walker{top: p.Worktree, after: after}
+// Changes lists, newest first, what has been modified after a moment, leaving out what
+// git ignores and what builds leave behind. It is incomplete if the deadline came first.
+func (p Project) Changes(after, deadline time.Time) (changes []Change, complete bool) {
+	const mostWalkers = 4
+	w := &walker{top: p.Worktree, after: after, deadline: deadline, helpers: make(chan struct{}, min(runtime.GOMAXPROCS(0), mostWalkers)-1)}
 	rules := parseIgnores("", ".git\n.nacre/\nnode_modules/\n__pycache__/\n.venv/\n.idea/\n.*_cache/\n.DS_Store\n*.o\n*.class\n*.log\n*.swp\n*~")
 	if p.IsRepository() {
 		rules = append(rules, parseIgnores("", read(p.common, "info", "exclude"))...)
@@ -36,59 +36,98 @@ func (p Project) Changes(after time.Time) (changes []Change, complete bool) {
 	}
 	w.walk("", info.ModTime(), rules)
 	w.walks.Wait()
-	slices.SortFunc(w.changes, func(a, b Change) int { return cmp.Or(b.Time.Compare(a.Time), strings.Compare(a.Path, b.Path)) })
-	return w.changes, w.entries.Load() <= MostEntries
+	changes = slices.Concat(w.changes...)
+	slices.SortFunc(changes, func(a, b Change) int {
+		if order := b.Time.Compare(a.Time); order != 0 {
+			return order
+		}
+		return strings.Compare(a.Path, b.Path)
+	})
+	return changes, !w.late.Load()
+}
+
+// entry is what is asked of a name in a directory.
+type entry struct {
+	modified            time.Time
+	size                int64
+	isDir, isExecutable bool
 }
 
 type walker struct {
-	top     string
-	after   time.Time
-	entries atomic.Int64
-	walks   sync.WaitGroup
-	mutex   sync.Mutex
-	changes []Change
+	top             string
+	after, deadline time.Time
+	entries         atomic.Int64
+	late            atomic.Bool
+	helpers         chan struct{} // holds one for each goroutine at work beside the first
+	walks           sync.WaitGroup
+	mutex           sync.Mutex
+	changes         [][]Change // of each directory
 }
 
-func (w *walker) note(change Change) {
-	w.mutex.Lock()
-	defer w.mutex.Unlock()
-	w.changes = append(w.changes, change)
+// hasTimeFor counts entries that are about to be looked at.
+func (w *walker) hasTimeFor(entries int) bool {
+	if w.entries.Add(int64(entries)) > leastEntries && time.Now().After(w.deadline) {
+		w.late.Store(true)
+	}
+	return !w.late.Load()
 }
 
 func (w *walker) walk(dir string, modified time.Time, rules ignores) {
-	if w.entries.Load() > MostEntries {
+	const batch = 128
+	if !w.hasTimeFor(0) {
 		return
 	}
-	entries, _ := os.ReadDir(filepath.Join(w.top, dir)) // what cannot be read shows no change
-	if w.entries.Add(int64(len(entries))) > MostEntries {
-		return
+	opened, names, err := openDirectory(filepath.Join(w.top, dir))
+	if err != nil {
+		return // what cannot be read shows no change
 	}
-	if slices.ContainsFunc(entries, func(entry fs.DirEntry) bool { return entry.Name() == ".gitignore" }) {
+	defer opened.close()
+	if slices.Contains(names, ".gitignore") {
 		rules = slices.Concat(rules, parseIgnores(dir, read(w.top, dir, ".gitignore")))
 	}
-	explained := !modified.After(w.after)
-	for _, entry := range entries {
-		name := dir + entry.Name()
-		ignored := rules.ignore(name, entry.IsDir())
-		if ignored && (explained || entry.Name() == ".git") {
-			continue
+	changes, explained := make([]Change, 0, len(names)), !modified.After(w.after)
+	for i, base := range names {
+		if i%batch == 0 && !w.hasTimeFor(min(batch, len(names)-i)) {
+			explained = true
+			break
 		}
-		info, err := entry.Info()
-		if err != nil {
+		info, err := opened.stat(base)
+		if err != nil || base == ".git" {
 			continue
 		}
 		// Making a file changes its directory too, a moment before the file is finished.
-		later := info.ModTime().Sub(modified)
-		explained = explained || -20*time.Millisecond < later && later < time.Minute
-		switch isProgram := info.Mode()&0o100 != 0 && path.Ext(name) == "" && info.Size() > 8<<10; {
-		case ignored:
-		case entry.IsDir():
-			w.walks.Go(func() { w.walk(name+"/", info.ModTime(), rules) })
-		case info.ModTime().After(w.after) && !isProgram:
-			w.note(Change{name, info.ModTime()})
+		if !explained {
+			later := info.modified.Sub(modified)
+			explained = -20*time.Millisecond < later && later < time.Minute
+		}
+		if !info.isDir && (!info.modified.After(w.after) || info.isExecutable && path.Ext(base) == "" && info.size > 8<<10) {
+			continue
+		}
+		switch name := dir + base; {
+		case rules.ignore(name, info.isDir):
+		case info.isDir:
+			w.descend(name+"/", info.modified, rules)
+		default:
+			changes = append(changes, Change{name, info.modified})
 		}
 	}
 	if !explained {
-		w.note(Change{path.Clean(dir) + "/", modified})
+		changes = append(changes, Change{path.Clean(dir) + "/", modified})
+	}
+	w.mutex.Lock()
+	defer w.mutex.Unlock()
+	w.changes = append(w.changes, changes)
+}
+
+// descend hands a directory to another goroutine, unless enough are at work.
+func (w *walker) descend(dir string, modified time.Time, rules ignores) {
+	select {
+	case w.helpers <- struct{}{}:
+		w.walks.Go(func() {
+			w.walk(dir, modified, rules)
+			<-w.helpers
+		})
+	default:
+		w.walk(dir, modified, rules)
 	}
 }

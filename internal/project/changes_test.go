@@ -1,6 +1,7 @@
 package project
 
 import (
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -45,12 +46,29 @@ func TestChangesAreEditsAndRemovalsThatGitWouldSee(t *testing.T) {
 	check(filepath.WalkDir(top, func(path string, _ fs.DirEntry, _ error) error { return os.Chtimes(path, then, then) }))
 	write("a/edited.go", "a/new.go", "a/new.o", "out/built", ".git/index")
 	check(os.Remove(filepath.Join(top, "b/removed.go")))
-	changes, complete := Find(top).Changes(then.Add(time.Minute))
+	changes, complete := Find(top).Changes(then.Add(time.Minute), then)
 	var paths []string
 	for _, change := range changes {
 		paths = append(paths, change.Path)
 	}
 	if slices.Sort(paths); !complete || !slices.Equal(paths, []string{"a/edited.go", "a/new.go", "b/"}) {
 		t.Errorf("got %q, complete: %v", paths, complete)
+	}
+}
+
+func TestALargeWorktreeIsCheckedOnlyUntilTheDeadline(t *testing.T) {
+	t.Parallel()
+	top := t.TempDir()
+	const files = leastEntries + 200
+	for i := range files {
+		if err := os.WriteFile(filepath.Join(top, fmt.Sprint(i)), nil, 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if changes, complete := Find(top).Changes(time.Time{}, time.Now().Add(-time.Second)); complete || len(changes) == 0 || len(changes) > leastEntries {
+		t.Errorf("out of time: %d changes, complete: %v", len(changes), complete)
+	}
+	if changes, complete := Find(top).Changes(time.Time{}, time.Now().Add(time.Hour)); !complete || len(changes) < files {
+		t.Errorf("in time: %d changes, complete: %v", len(changes), complete)
 	}
 }

@@ -45,8 +45,10 @@ func (rules ignores) ignore(name string, isDir bool) bool {
 }
 
 func fits(pattern, name string) bool {
-	if n := len(pattern) - 1; n >= 0 && pattern[n] != name[len(name)-1] && !strings.ContainsAny(pattern[n:], "*?]") {
-		return false // most rules end in a letter, and Match is slow to fail
+	for i, j := len(pattern)-1, len(name)-1; i >= 0 && pattern[i] != '*' && pattern[i] != '?' && pattern[i] != ']' && pattern[i] != '\\'; i, j = i-1, j-1 {
+		if j < 0 || pattern[i] != name[j] {
+			return false // most rules end in letters, and Match is slow to fail
+		}
 	}
 	matched, _ := path.Match(pattern, name) // a broken pattern matches nothing
 	return matched

@@ -13,6 +13,15 @@ type Move struct {
 	What     string // in git's words, such as "commit: Add a flag" or "pull: Fast-forward"
 }
 
+// Verb is the git command that made the move.
+func (m Move) Verb() string { return m.What[:strings.IndexAny(m.What+":", ": ")] }
+
+// IsCheckout is true of a move to a commit that was already there.
+func (m Move) IsCheckout() bool {
+	action, _, _ := strings.Cut(m.What, ":")
+	return action == "checkout" || action == "reset" || strings.HasSuffix(action, "(start)") || strings.HasSuffix(action, "(abort)")
+}
+
 // Reflog is a worktree's moves, oldest first. Git lets them go after 90 days.
 type Reflog []Move
 

@@ -5,6 +5,7 @@ import (
 	"iter"
 	"slices"
 	"sort"
+	"time"
 
 	"nacre/internal/failure"
 	"nacre/internal/index"
@@ -43,7 +44,8 @@ type tracer struct {
 	reflogs map[string]project.Reflog
 	threads map[timeline.ID]bulk.Thread
 	// reach is how many more runs may be read in full windows, which bounds the time that a stage of a question takes.
-	reach int
+	reach        int
+	treeDeadline time.Time // set when the first worktree is read
 }
 
 const fullReach = 1500
@@ -135,6 +137,19 @@ func (t *tracer) resultOf(a *attempt) Result {
 		return Passed
 	}
 	return Unknown
+}
+
+// isFailure leaves out a look that only answered no, and nacre's own complaints.
+func (t *tracer) isFailure(a *attempt) bool {
+	switch {
+	case t.resultOf(a) != Failed:
+		return false
+	case !a.Idle:
+		return true
+	case a.Output == timeline.Textless, runsNacre(t.runOf(a).Command):
+		return false
+	}
+	return !a.Answers(a.Exit.Value) || t.errorOf(a).FromTool()
 }
 
 // sameDir lets two unknown directories be the same.

@@ -50,6 +50,8 @@ type Usual struct {
 	// Changed are the files modified since then, newest first. It may lack some unless Checked.
 	Changed []string
 	Checked bool
+	// FailedLater is another command in this role that has failed since this one passed.
+	FailedLater *timeline.Run
 }
 
 // OpenFailure is the last run of some work that has not passed since.
@@ -81,10 +83,12 @@ func (m *Memory) Brief(request BriefingRequest) (found Briefing, err error) {
 	}
 	dir := c.here.names[0]
 	// This worktree is read while the record is.
-	home := readTree(project.Find(dir))
+	deadline := time.Now().Add(briefingTreeTime)
+	home := readTree(project.Find(dir), deadline)
 	panes, paneErr := Panes(m.ingester.Dirs)
 	remarks, err := m.lookAtOutput(true, func(v *view) error {
 		return v.trace(func(t *tracer) error {
+			t.treeDeadline = deadline
 			b := &briefer{tracer: t, criteria: c, trees: map[string]func() *tree{project.Find(dir).Worktree: home}}
 			b.locate(dir)
 			b.addThreads()
@@ -185,6 +189,8 @@ func (b *briefer) addNews(works []*work, dir string) {
 	for _, w := range works {
 		if w.runs[0].At() < b.criteria.since {
 			break
+		} else if w.Idle {
+			continue
 		}
 		for _, run := range w.runs {
 			last := b.attemptAt(int64(run.Row))
@@ -200,7 +206,7 @@ func (b *briefer) addNews(works []*work, dir string) {
 			break
 		}
 	}
-	b.Commits = b.shownMoves(b.reflog(dir).Between(project.Moment{Second: b.Since.Value / 1000}, project.Moment{Second: time.Now().Unix()}), mostCommits)
+	b.Commits, _ = b.shownMoves(b.reflog(dir).Between(project.Moment{Second: b.Since.Value / 1000}, project.Moment{Second: time.Now().Unix()}), mostCommits)
 	slices.Reverse(b.Commits)
 }
 

@@ -4,9 +4,7 @@ import (
 	"cmp"
 	"math"
 	"slices"
-	"sort"
 	"strings"
-	"sync"
 	"time"
 
 	"nacre/internal/index"
@@ -41,9 +39,31 @@ func (b *briefer) addCommands(works []*work) {
 			if role != task.Start {
 				usual.Changed, usual.Checked = b.changedSince(last, role)
 			}
+			if usual.Result == Passed {
+				usual.FailedLater = b.laterFailure(last, works)
+			}
 			b.Commands = append(b.Commands, usual)
 		}
 	}
+}
+
+// laterFailure finds other work in the same role that has failed since a pass, and not passed again.
+func (b *briefer) laterFailure(pass *attempt, works []*work) *timeline.Run {
+	const mostFollowed = 5
+	followed := 0
+	for _, w := range works {
+		if w.runs[0].At() <= pass.At || followed == mostFollowed {
+			break
+		} else if w.Role() != pass.Role() {
+			continue
+		}
+		if last := b.lastIfFailed(w); last != nil {
+			if followed++; b.isOpen(last, works) {
+				return new(b.runOf(last))
+			}
+		}
+	}
+	return nil
 }
 
 // use is zero for work that has only ever failed.
@@ -64,24 +84,6 @@ func (b *briefer) use(w *work, now int64) (use float64) {
 	return use
 }
 
-// tree is what has changed in a worktree.
-type tree struct {
-	changes  []project.Change
-	complete bool
-}
-
-// readTree starts to read a worktree, and gives a function that waits for it.
-func readTree(p project.Project) func() *tree {
-	read := sync.OnceValue(func() *tree {
-		changes, complete := p.Changes(time.Time{})
-		return &tree{changes, complete}
-	})
-	if p.IsRepository() { // any other directory may be a whole home, with nothing to check
-		go read()
-	}
-	return read
-}
-
 // treeOf reads no more than two worktrees, since each takes time.
 func (b *briefer) treeOf(dir string) *tree {
 	found := project.Find(dir)
@@ -92,13 +94,9 @@ func (b *briefer) treeOf(dir string) *tree {
 	case !project.Within(dir, found.Worktree), b.trees[found.Worktree] == nil && len(b.trees) == 2:
 		return &tree{}
 	case b.trees[found.Worktree] == nil:
-		b.trees[found.Worktree] = readTree(found)
+		b.trees[found.Worktree] = readTree(found, b.treeDeadline)
 	}
 	return b.trees[found.Worktree]()
-}
-
-func (t *tree) after(moment time.Time) []project.Change {
-	return t.changes[:sort.Search(len(t.changes), func(i int) bool { return !t.changes[i].Time.After(moment) })]
 }
 
 // changedSince counts an edit made while the tests ran, but not what a build wrote.
@@ -115,33 +113,22 @@ func (b *briefer) changedSince(a *attempt, role task.Role) (paths []string, chec
 	return b.shownPaths(paths), found.complete
 }
 
-// ShownPaths is how many of a list of files have their names; the rest are empty, and only counted.
-const ShownPaths = 5
-
-func (t *tracer) shownPaths(paths []string) []string {
-	for i, path := range paths {
-		if paths[i] = ""; i < ShownPaths {
-			paths[i] = t.ingester.Scrubber.Name(timeline.ValidText(path)).String()
-		}
-	}
-	return paths
-}
-
 func (b *briefer) addFailures(works []*work) {
-	const most, mostFollowed = 5, 20
+	const most, mostFollowed, lately = 5, 20, 10
 	followed := 0
-	for _, w := range works {
-		context := b.index.Context(w.runs[0].Context)
-		if context.Exit == 0 && !w.Masked && !context.Agent || wasStopped(int64(context.Exit)) {
-			continue
-		} else if w.runs[0].At() < b.criteria.since || followed == mostFollowed {
+	for i, w := range works {
+		if w.runs[0].At() < b.criteria.since || followed == mostFollowed {
 			return
 		}
-		last := b.attemptAt(int64(w.runs[0].Row))
-		if last.Command == 0 || !b.isNews(last) || b.resultOf(last) != Failed {
+		// Nobody goes back to make a look or a stray word pass, so those are soon old news.
+		if i >= lately && (w.Idle || len(w.runs) == 1 && w.Role() == "" && b.index.Context(w.runs[0].Context).Exit == notFound) {
 			continue
 		}
-		if followed++; b.follow(last, nil).pass != nil || b.isCoveredByPass(last, works) {
+		last := b.lastIfFailed(w)
+		if last == nil || !b.isNews(last) || last.Idle && !b.errorOf(last).Found() {
+			continue
+		}
+		if followed++; !b.isOpen(last, works) {
 			continue
 		}
 		if b.MoreFailures = len(b.Failures) == most; b.MoreFailures {
@@ -149,6 +136,34 @@ func (b *briefer) addFailures(works []*work) {
 		}
 		b.Failures = append(b.Failures, OpenFailure{b.runOf(last), b.errorOf(last).Lines()})
 	}
+}
+
+// lastIfFailed gives the work's last run, or nil unless that failed.
+func (b *briefer) lastIfFailed(w *work) *attempt {
+	context := b.index.Context(w.runs[0].Context)
+	if context.Exit == 0 && !w.Masked && !context.Agent || wasStopped(int64(context.Exit)) {
+		return nil
+	}
+	if last := b.attemptAt(int64(w.runs[0].Row)); last.Command != 0 && b.isFailure(last) {
+		return last
+	}
+	return nil
+}
+
+// isOpen reports whether a failure still wants a fix.
+func (b *briefer) isOpen(failed *attempt, works []*work) bool {
+	if failed.Exit.Value == notFound {
+		var found []task.Task
+		for _, w := range works {
+			if b.index.Context(w.runs[0].Context).Exit != notFound {
+				found = append(found, w.Task)
+			}
+		}
+		if failed.Misspells(found) {
+			return false
+		}
+	}
+	return b.follow(failed, nil).pass == nil && !b.isCoveredByPass(failed, works)
 }
 
 // isCoveredByPass reports whether the same work, or a run of more tests than it, has passed at any distance since.
@@ -175,7 +190,7 @@ func (b *briefer) addFlaky(works []*work) {
 				turns++
 			}
 		}
-		if turns < 2 {
+		if turns < 2 || w.Idle {
 			continue
 		}
 		if flaky, found := b.judgeFlaky(runs); found {
@@ -223,10 +238,11 @@ func (b *briefer) judgeFlaky(runs []index.Run) (flaky Flaky, found bool) {
 
 // onlyChecksBetween reports whether nothing but builds, tests and lints is on record between two runs.
 func (b *briefer) onlyChecksBetween(first, last *attempt) bool {
-	steps, between := b.steps(first, last)
+	steps, between := b.steps(first, last, anyStep)
 	if between.Partial || slices.ContainsFunc(steps, func(step *attempt) bool { return step.Role() == "" || step.Role() == task.Start }) {
 		return false
 	}
 	edits, _ := b.remarks(first, last)
-	return len(edits)+len(b.commits(first, last)) == 0
+	commits, checkouts := b.commits(first, last)
+	return len(edits)+len(commits)+len(checkouts) == 0
 }

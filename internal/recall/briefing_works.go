@@ -31,9 +31,6 @@ func (b *briefer) works() (works []*work) {
 	byKey := map[[2]string]*work{}
 	for _, command := range b.usedCommands(s) {
 		parsed := task.Parse(command.Text)
-		if parsed.Idle {
-			continue
-		}
 		key := parsed.Key()
 		for _, runs := range command.Runs {
 			taken := 0

@@ -2,12 +2,10 @@ package recall
 
 import (
 	"math"
-	"path/filepath"
 	"strings"
 	"time"
 
 	"nacre/internal/failure"
-	"nacre/internal/project"
 	"nacre/internal/timeline"
 )
 
@@ -15,7 +13,7 @@ import (
 type Comparison struct {
 	Pass timeline.Run
 	Interval
-	Files []string // whose last change lies between the two, newest first
+	Modified
 	// NewLines are the lines of the failure that the pass did not print, whatever their numbers.
 	NewLines   []Range
 	BothOutput bool
@@ -32,12 +30,9 @@ func (v *view) compare(row int64) (found *Comparison, err error) {
 		if pass == nil {
 			return nil
 		}
-		found = &Comparison{Pass: t.runOf(pass), Interval: t.interval(pass, failed)}
-		found.Said = nil
-		if filepath.IsAbs(failed.dir) && pass.Start.Known && failed.Start.Known && project.Find(failed.dir).IsRepository() {
-			changes, _ := project.Find(failed.dir).Changes(pass.ended())
-			found.Files = t.pathsBefore(changes, failed.Started())
-		}
+		between := t.interval(pass, failed, func(step *attempt) bool { return t.mayBreak(failed, step) })
+		between.Said = nil
+		found = &Comparison{Pass: t.runOf(pass), Interval: between, Modified: t.modified(pass, failed, between)}
 		if now, before := t.printedBy(failed), t.printedBy(pass); now != nil && before != nil {
 			found.NewLines, found.BothOutput = newLines(now, before), true
 		}
@@ -48,13 +43,9 @@ func (v *view) compare(row int64) (found *Comparison, err error) {
 
 func (a *attempt) ended() time.Time { return time.UnixMilli(a.Start.Value + a.Duration.Value) }
 
-func (t *tracer) pathsBefore(changes []project.Change, moment time.Time) (paths []string) {
-	for _, change := range changes {
-		if change.Time.Before(moment) {
-			paths = append(paths, change.Path)
-		}
-	}
-	return t.shownPaths(paths)
+// mayBreak takes, of what was done outside the project, only what reaches into it.
+func (t *tracer) mayBreak(failed, step *attempt) bool {
+	return step.ChangesShell() && step.Session == failed.Session || step.IsMachineWide() && t.resultOf(step) == Passed
 }
 
 // lastPass also takes the same work with other trimmings, if that is recent.

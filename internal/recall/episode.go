@@ -30,7 +30,8 @@ type episode struct {
 	ending        Ending
 	earlier       []*attempt // failures in a row before it with the same error, newest first
 	likeness      float64
-	Interval      // from the failure to the pass, once it is ranked
+	differences   []failure.Difference // from the error that was asked about
+	Interval                           // from the failure to the pass, once it is ranked
 }
 
 // follow looks for the run that ends a failure. If it first meets a later failure

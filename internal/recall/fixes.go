@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unicode"
 
 	"nacre/internal/failure"
 	"nacre/internal/index"
@@ -42,8 +43,10 @@ type Fix struct {
 	Ending  Ending
 	Pass    timeline.Run // unless it never passed
 	Interval
-	Tried []timeline.Run // before that, and followed by the same error
-	Times int            // that these steps ended this error, or that it stayed unfixed
+	Modified
+	Differences []failure.Difference // of its error from the one asked about
+	Tried       []timeline.Run       // before that, and followed by the same error
+	Times       int                  // that these steps ended this error, or that it stayed unfixed
 }
 
 // FindFix finds earlier failures with the same error, and what was done until their command passed.
@@ -61,10 +64,16 @@ func (m *Memory) FindFix(request FixRequest) (found Fixes, err error) {
 		found = Fixes{}
 		return v.trace(func(t *tracer) error {
 			search := &fixSearch{tracer: t, here: here, before: math.MaxInt64, known: map[int64]*episode{}}
+			var err error
 			if hasText {
-				return search.forText(request.Error, &found)
+				err = search.forTextOrID(request.Error, &found)
+			} else {
+				err = search.forRun(request.ID, &found)
 			}
-			return search.forRun(request.ID, &found)
+			if len(found.Matches) == 0 && search.nearMiss != "" {
+				found.Notes = append(found.Notes, search.nearMiss)
+			}
+			return err
 		})
 	})
 	found.Notes = append(found.Notes, notes...)
@@ -79,15 +88,37 @@ type fixSearch struct {
 	before   int64 // the place of the run that was asked about
 	episodes []*episode
 	known    map[int64]*episode // by the row of each failure
+	nearMiss string             // a note on a failure to connect to another port
 }
 
-func (s *fixSearch) forText(text string, found *Fixes) error {
+func (s *fixSearch) forTextOrID(text string, found *Fixes) error {
 	// A word alone is more likely an id than an error.
-	if id := strings.TrimSpace(text); len(id) >= 4 {
+	id := strings.TrimSpace(text)
+	if len(id) >= 4 {
 		if hit, err := s.byIDOrLast(id); err == nil && (hit.Failed() || len(id) >= 8 || id == "last") {
 			return s.forRun(id, found)
 		}
 	}
+	if err := s.forText(text, found); len(found.Matches) > 0 || !looksLikeID(id) {
+		return err
+	} else if _, _, valid := timeline.IDRange(id); !valid {
+		return fmt.Errorf("no run has the id %s; a search gives them", id)
+	}
+	return s.forRun(id, found)
+}
+
+// looksLikeID is true of the start of one, and of a whole one with a slip in it.
+func looksLikeID(word string) bool {
+	whole := len(timeline.ID(0).String())
+	if len(word) < 4 || len(word) > whole+1 || strings.Trim(word, "0123456789abcdefghijklmnopqrstuvwxyz") != "" {
+		return false
+	}
+	_, _, valid := timeline.IDRange(word)
+	hasDigit := strings.ContainsFunc(word, unicode.IsDigit)
+	return valid && (hasDigit || len(word) >= 8) || hasDigit && len(word) >= whole-1
+}
+
+func (s *fixSearch) forText(text string, found *Fixes) error {
 	if s.long == nil && len(s.captures()) == 0 && !s.ingester.Config.Output.Enabled && !s.ingester.Config.Threads.Enabled {
 		return fmt.Errorf("there is no output to match that text against, since %w; meanwhile, give a failed run's id, or nothing, to match on its command", errOutputOff)
 	}
@@ -95,7 +126,7 @@ func (s *fixSearch) forText(text string, found *Fixes) error {
 	if len(s.wanted.Searches()) == 0 {
 		return badArgument("that text has no words to match, only numbers, paths or a stack; give the line that tells what went wrong, or a failed run's id")
 	}
-	if s.byError(); s.wanted.Vague() {
+	if s.byError(0); s.wanted.Vague() {
 		found.Notes = append(found.Notes, "that text says that something failed, but not what; give the lines above it too, or the run's id")
 	}
 	found.Error, found.Matches = s.wanted.Lines(), s.best()
@@ -115,7 +146,7 @@ func (s *fixSearch) forRun(id string, found *Fixes) (err error) {
 	if asked.dir != "" {
 		s.here.here = findPlace(asked.dir)
 	}
-	if s.byError(); !slices.ContainsFunc(s.episodes, func(e *episode) bool { return e.pass != nil }) {
+	if s.byError(asked.Exit.Value); s.fixed() == 0 {
 		byError := s.episodes
 		s.episodes = nil
 		if s.byCommand(asked); len(s.episodes) == 0 {
@@ -153,7 +184,7 @@ func (s *fixSearch) lastFailure() (last *attempt, err error) {
 	rows := slices.Sorted(maps.Keys(s.unsaved))
 	slices.Reverse(rows)
 	offer := func(a *attempt) (done bool) {
-		if s.resultOf(a) != Failed || a.Idle && (!s.errorOf(a).Certain() || runsNacre(s.runOf(a).Command)) {
+		if !s.isFailure(a) {
 			return false
 		}
 		if done = s.isHere(a); done || last == nil {
@@ -184,10 +215,10 @@ func (s *fixSearch) isHere(a *attempt) bool {
 }
 
 // add follows a failure with the error. Failures must come newest first.
-func (s *fixSearch) add(failed *attempt, likeness float64) {
+func (s *fixSearch) add(failed *attempt, likeness float64, differences ...failure.Difference) {
 	found := s.follow(failed, s.known)
 	if s.known[failed.Row] = found; found.failure == failed {
-		found.likeness, s.episodes = likeness, append(s.episodes, found)
+		found.likeness, found.differences, s.episodes = likeness, differences, append(s.episodes, found)
 	} else {
 		found.earlier = append(found.earlier, failed)
 	}
@@ -244,7 +275,7 @@ func (s *fixSearch) weigh(e *episode) weighed {
 		w.score -= 2
 		return w
 	}
-	e.Interval = s.interval(e.failure, e.pass)
+	e.Interval = s.interval(e.failure, e.pass, anyStep)
 	for _, step := range e.Steps {
 		w.steps = append(w.steps, step.Command)
 	}
@@ -254,7 +285,7 @@ func (s *fixSearch) weigh(e *episode) weighed {
 	if e.pass.Command != e.failure.Command && e.ending != PassedAgain || !e.pass.sameDir(e.failure) {
 		w.steps = append(w.steps, s.text(e.pass.Command))
 	}
-	for _, commit := range e.Commits {
+	for _, commit := range slices.Concat(e.Commits, e.Checkouts) {
 		if len(w.steps) == 0 {
 			w.steps = append(w.steps, commit.Hash)
 		}
@@ -266,12 +297,12 @@ func (s *fixSearch) weigh(e *episode) weighed {
 }
 
 func (s *fixSearch) fixOf(w weighed) Fix {
-	fix := Fix{Failure: s.runOf(w.failure), Error: s.errorOf(w.failure).Lines(), Ending: w.ending, Interval: w.Interval, Times: w.times}
+	fix := Fix{Failure: s.runOf(w.failure), Error: s.errorOf(w.failure).Lines(), Ending: w.ending, Interval: w.Interval, Times: w.times, Differences: w.differences}
 	if w.pass != nil {
-		fix.Pass = s.runOf(w.pass)
+		fix.Pass, fix.Modified = s.runOf(w.pass), s.modified(w.failure, w.pass, w.Interval)
 	}
 	if len(w.earlier) > 0 {
-		tried, _ := s.steps(w.earlier[len(w.earlier)-1], w.failure)
+		tried, _ := s.steps(w.earlier[len(w.earlier)-1], w.failure, anyStep)
 		for _, step := range tried {
 			fix.Tried = append(fix.Tried, s.runOf(step))
 		}

@@ -1,10 +1,13 @@
 package recall
 
 import (
+	"cmp"
+	"fmt"
 	"maps"
 	"math"
 	"slices"
 
+	"nacre/internal/failure"
 	"nacre/internal/index"
 	"nacre/internal/store"
 	"nacre/internal/store/bulk"
@@ -35,20 +38,49 @@ func (s *fixSearch) repeatOf(a *attempt) repeat {
 	return key
 }
 
-func (s *fixSearch) hasEnough() bool {
-	fixed := 0
+// fixed counts the episodes that ended well.
+func (s *fixSearch) fixed() (count int) {
 	for _, e := range s.episodes {
 		if e.pass != nil {
-			fixed++
+			count++
 		}
 	}
-	return fixed >= mostFixed
+	return count
 }
 
-// byError compares the error with those of the outputs that have its words.
-func (s *fixSearch) byError() {
+func (s *fixSearch) hasEnough() bool { return s.fixed() >= mostFixed }
+
+// byError looks for the very error and, if that was never fixed, for the same about another script or variable.
+func (s *fixSearch) byError(exit int64) {
+	s.gather(s.wanted, func(failed *attempt) (float64, []failure.Difference) {
+		theirs := s.errorOf(failed)
+		likeness := s.wanted.Likeness(theirs)
+		if likeness == 0 {
+			return 0, nil
+		} else if port := s.wanted.OtherService(theirs); port != "" {
+			s.nearMiss = cmp.Or(s.nearMiss, fmt.Sprintf("run %s failed like this on port %s, which is taken to be another service", failed.ID, port))
+			return 0, nil
+		}
+		return likeness, s.wanted.Differences(theirs)
+	})
+	if s.fixed() > 0 {
+		return
+	}
+	if unnamed, name := s.wanted.Unnamed(exit); unnamed != nil {
+		s.gather(unnamed, func(failed *attempt) (float64, []failure.Difference) {
+			theirs, theirName := s.errorOf(failed).Unnamed(failed.Exit.Value)
+			if theirs == nil || theirName == name || s.known[failed.Row] != nil {
+				return 0, nil
+			}
+			return min(unnamed.Likeness(theirs), theirs.Likeness(unnamed)), []failure.Difference{{Ours: name, Theirs: theirName}}
+		})
+	}
+}
+
+// gather compares an error with those of the outputs that have its words.
+func (s *fixSearch) gather(wanted *failure.Error, compare func(*attempt) (likeness float64, differences []failure.Difference)) {
 	seen, repeats, compared := map[int64]bool{}, map[repeat]int{}, 0
-	for _, words := range s.wanted.Searches() {
+	for _, words := range wanted.Searches() {
 		for _, row := range s.rowsWith(words) {
 			if compared == mostCompared || s.hasEnough() {
 				return
@@ -66,9 +98,9 @@ func (s *fixSearch) byError() {
 				continue
 			}
 			compared++
-			if likeness := s.wanted.Likeness(s.errorOf(failed)); likeness > 0 && (failed.Masked || s.resultOf(failed) != Passed) {
+			if likeness, differences := compare(failed); likeness > 0 && (failed.Masked || s.resultOf(failed) != Passed) {
 				repeats[key]++
-				s.add(failed, likeness)
+				s.add(failed, likeness, differences...)
 			}
 		}
 		if len(s.episodes) > 0 {

@@ -16,12 +16,13 @@ import (
 
 // Interval is what is on record between two runs of the same work. Each list is oldest first.
 type Interval struct {
-	Steps   []timeline.Run // the commands that did more than look around
-	Partial bool           // there were more than these
-	Reruns  int            // of the work itself
-	Commits []Commit
-	Edits   []Remark // files that agents wrote
-	Said    []Remark // by agents: the last before the second run, and the first after it
+	Steps     []timeline.Run // the commands that did more than look around
+	Partial   bool           // there were more than these
+	Reruns    int            // of the work itself
+	Commits   []Commit
+	Checkouts []Commit // of a commit that was already there
+	Edits     []Remark // files that agents wrote
+	Said      []Remark // by agents: the last before the second run, and the first after it
 }
 
 // Commit is a change of the commit that was checked out.
@@ -36,24 +37,30 @@ type Remark struct {
 	Message int
 	Agent   string
 	Text    string
+	Change  []string // of an edit: its first lines, each after a - or a +
 }
 
 // Empty reports whether nothing was done, as far as the record shows.
-func (i Interval) Empty() bool { return len(i.Steps)+len(i.Commits)+len(i.Edits) == 0 && !i.Partial }
+func (i Interval) Empty() bool {
+	return len(i.Steps)+len(i.Commits)+len(i.Checkouts)+len(i.Edits) == 0 && !i.Partial
+}
 
-func (t *tracer) interval(first, last *attempt) Interval {
-	steps, found := t.steps(first, last)
+func anyStep(*attempt) bool { return true }
+
+func (t *tracer) interval(first, last *attempt, takesForeign func(*attempt) bool) Interval {
+	steps, found := t.steps(first, last, takesForeign)
 	for _, step := range steps {
 		found.Steps = append(found.Steps, t.runOf(step))
 	}
-	found.Commits = t.commits(first, last)
+	found.Commits, found.Checkouts = t.commits(first, last)
 	found.Edits, found.Said = t.remarks(first, last)
 	return found
 }
 
 // steps keeps to the project and to the two runs' terminals. If those show nothing,
 // it takes what was done elsewhere to the machine as a whole, such as a kill.
-func (t *tracer) steps(first, last *attempt) (steps []*attempt, found Interval) {
+// A command outside the project must also suit takesForeign.
+func (t *tracer) steps(first, last *attempt, takesForeign func(*attempt) bool) (steps []*attempt, found Interval) {
 	const window, most, nearStart, hour = 100, 10, 4, 3600e6
 	var elsewhere []store.Record
 	seen := map[int64]bool{}
@@ -67,7 +74,7 @@ func (t *tracer) steps(first, last *attempt) (steps []*attempt, found Interval) 
 				elsewhere = append(elsewhere, *record)
 			} else if step := t.attemptOf(*record); step.sameDir(first) && step.Key() == first.Key() {
 				found.Reruns++
-			} else if !step.Idle {
+			} else if !step.Idle && (t.inProjectOf(first, record) || takesForeign(step)) {
 				steps = append(steps, step)
 			}
 		}
@@ -76,7 +83,7 @@ func (t *tracer) steps(first, last *attempt) (steps []*attempt, found Interval) 
 	found.Partial = !gather(first, last) && !gather(last, first)
 	if len(steps) == 0 && last.At-first.At < hour {
 		for _, record := range elsewhere {
-			if step := t.attemptOf(record); record.Host == first.Host && step.IsMachineWide() {
+			if step := t.attemptOf(record); record.Host == first.Host && step.IsMachineWide() && takesForeign(step) {
 				steps = append(steps, step)
 			}
 		}
@@ -126,26 +133,38 @@ func (t *tracer) commitOf(a *attempt) string {
 	return t.reflog(a.dir).CommitAt(a.Start.Value / 1000)
 }
 
-func (t *tracer) commits(first, last *attempt) (commits []Commit) {
+func (t *tracer) commits(first, last *attempt) (commits, checkouts []Commit) {
 	const most = 5
 	moment := func(a *attempt) project.Moment {
 		return project.Moment{Second: a.Start.Value / 1000, Commit: t.text(a.Commit)}
 	}
 	from, to := moment(first), moment(last)
+	var log project.Reflog
 	if first.Start.Known && last.Start.Known {
-		commits = t.shownMoves(t.reflog(first.dir).Between(from, to), most)
+		log = t.reflog(first.dir)
 	}
-	if commits == nil && from.Commit != "" && to.Commit != "" && from.Commit != to.Commit {
-		return []Commit{{Hash: to.Commit}}
+	moves := log.Between(from, to)
+	if expired := len(log) == 0 || log[0].Second > from.Second; expired && len(moves) == 0 && from.Commit != "" && to.Commit != "" && from.Commit != to.Commit {
+		return []Commit{{Hash: to.Commit}}, nil
 	}
-	return commits
+	// What either run did itself is not between them.
+	return t.shownMoves(slices.DeleteFunc(moves, func(move project.Move) bool {
+		return move.Second == to.Second && last.RunsGit(move.Verb()) || move.Second <= first.ended().Unix() && !first.Failed() && first.RunsGit(move.Verb())
+	}), most)
 }
 
-func (t *tracer) shownMoves(moves project.Reflog, most int) (commits []Commit) {
-	for _, move := range moves[max(0, len(moves)-most):] {
-		commits = append(commits, Commit{move.To, t.ingester.Scrubber.Output(timeline.ValidText(move.What)).String()})
+// shownMoves gives the last few of each kind.
+func (t *tracer) shownMoves(moves project.Reflog, most int) (commits, checkouts []Commit) {
+	for _, move := range slices.Backward(moves) {
+		list := &commits
+		if move.IsCheckout() {
+			list = &checkouts
+		}
+		if len(*list) < most {
+			*list = slices.Insert(*list, 0, Commit{move.To, t.ingester.Scrubber.Output(timeline.ValidText(move.What)).String()})
+		}
 	}
-	return commits
+	return commits, checkouts
 }
 
 func (t *tracer) thread(id timeline.ID) bulk.Thread {
@@ -175,7 +194,7 @@ func (t *tracer) remarks(first, last *attempt) (edits, said []Remark) {
 			before = message
 		case message.Role == ToolRole && !message.Failed && isEdit(message.Tool) && len(edits) < mostEdits:
 			edit := t.remark(message)
-			if !slices.ContainsFunc(edits, func(other Remark) bool { return other.Text == edit.Text }) {
+			if !slices.ContainsFunc(edits, func(other Remark) bool { return other.Text == edit.Text && slices.Equal(other.Change, edit.Change) }) {
 				edits = slices.Insert(edits, 0, edit)
 			}
 		}
@@ -206,27 +225,11 @@ func (t *tracer) ranSomething(id timeline.ID, first, last *attempt) bool {
 	return false
 }
 
-func isEdit(tool string) bool {
-	tool = strings.ToLower(tool)
-	return !strings.Contains(tool, "todo") && !strings.Contains(tool, "stdin") &&
-		slices.ContainsFunc([]string{"edit", "write", "patch", "replace"}, func(verb string) bool { return strings.Contains(tool, verb) })
-}
-
 func (t *tracer) remark(message bulk.Message) Remark {
 	shown := t.ingester.ShownMessage(t.long, message)
+	remark := Remark{Thread: message.Thread, Message: message.Number, Agent: t.thread(message.Thread).Agent, Text: strings.TrimSpace(shown.Body)}
 	if message.Role == ToolRole {
-		shown.Body = editedFile(shown.Arguments)
+		remark.Text, remark.Change = strings.TrimSpace(editedFile(shown.Arguments)), editedLines(shown.Arguments)
 	}
-	return Remark{message.Thread, message.Number, t.thread(message.Thread).Agent, strings.TrimSpace(shown.Body)}
-}
-
-// editedFile finds the argument that names a file, or a patch's first one.
-func editedFile(arguments string) string {
-	for line := range strings.Lines(arguments) {
-		if name, value, _ := strings.Cut(line, ": "); strings.HasSuffix(strings.ToLower(name), "path") || strings.HasSuffix(name, " File") {
-			return value
-		}
-	}
-	first, _, _ := strings.Cut(arguments, "\n")
-	return first
+	return remark
 }

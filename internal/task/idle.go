@@ -37,6 +37,8 @@ func isIdle(c *cmdline.Command, call []string) bool {
 		return !writesFile(c) && !slices.ContainsFunc(args, func(arg string) bool {
 			return strings.HasPrefix(arg, "--in-place") || strings.HasPrefix(arg, "-") && !strings.HasPrefix(arg, "--") && strings.Contains(arg, "i")
 		})
+	case listed("npm pnpm yarn bun composer", program) && listed("run run-script", verb):
+		return !slices.ContainsFunc(args, func(arg string) bool { return arg != verb && !strings.HasPrefix(arg, "-") }) // lists the scripts
 	case program == "find":
 		return !has("-delete -exec -execdir")
 	case program == "git" && listed("branch remote tag", verb):
@@ -62,5 +64,42 @@ func (t Task) IsMachineWide() bool {
 		program := cmdline.ProgramName(call[0])
 		return listed("kill pkill killall fuser systemctl service launchctl docker podman colima apt apt-get dnf yum pacman apk brew rustup pipx ssh-add", program) ||
 			listed("pip pip3 gem", program) && slices.Contains(call, "install") || slices.Contains(call, "--global") || program == "npm" && slices.Contains(call, "-g")
+	})
+}
+
+// ChangesShell reports whether the task may alter the environment of the commands that follow it.
+func (t Task) ChangesShell() bool {
+	return slices.ContainsFunc(t.Calls, func(call []string) bool {
+		return listed("export unset set source . eval alias ulimit umask deactivate nvm conda pyenv rbenv sdk", call[0])
+	})
+}
+
+// Answers reports whether an exit status is a look's way of saying no, as grep's is when it finds nothing.
+func (t Task) Answers(exit int64) bool {
+	const no, unitInactive, pipeClosed = 1, 3, 141
+	return t.Idle && slices.ContainsFunc(t.Calls, func(call []string) bool {
+		program := cmdline.ProgramName(call[0])
+		return exit == pipeClosed || exit == unitInactive && program == "systemctl" ||
+			exit == no && listed("grep egrep rg ag ack diff cmp test [ [[ false which type pgrep ps lsof printenv git jq yq npm pnpm yarn exit", program)
+	})
+}
+
+// Misspells reports whether the task's program is another's, or one that everybody has, with two letters swapped.
+func (t Task) Misspells(others []Task) bool {
+	programs := strings.Fields(onlookers + " git make")
+	for _, other := range others {
+		for _, call := range other.Calls {
+			programs = append(programs, call[0])
+		}
+	}
+	return len(t.Calls) > 0 && slices.ContainsFunc(programs, func(program string) bool {
+		return len(program) == len(t.Calls[0][0]) && isSlip(program, t.Calls[0][0])
+	})
+}
+
+// RunsGit reports whether the task has that git command.
+func (t Task) RunsGit(verb string) bool {
+	return slices.ContainsFunc(t.Calls, func(call []string) bool {
+		return cmdline.ProgramName(call[0]) == "git" && (slices.Contains(call, verb) || verb == "checkout" && slices.Contains(call, "switch"))
 	})
 }

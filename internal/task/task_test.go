@@ -23,7 +23,7 @@ func TestTrimmingsAreNotPartOfTheWork(t *testing.T) {
 
 func TestWhichCommandsOnlyLookAround(t *testing.T) {
 	for want, commands := range map[bool][]string{
-		true:  {"", "ls -la", "cd ..", "git status", "git -C x log -3", "git branch -a", "sed -n 1,9p a", "grep x a 2>/dev/null | head", "docker ps", "node --version", "nacre fix"},
+		true:  {"", "ls -la", "cd ..", "git status", "git -C x log -3", "git branch -a", "sed -n 1,9p a", "grep x a 2>/dev/null | head", "docker ps", "node --version", "nacre fix", "npm run", "pnpm run --silent"},
 		false: {"vim a", "echo x >> .env", "sed -i s/a/b/ a", "git branch x", "git stash", "go get x", "go env -w A=b", "export A=1", "lsof -ti:80 | xargs kill", "kill $(cat pid)", "echo x | sudo tee /etc/a"},
 	} {
 		for _, command := range commands {
@@ -40,7 +40,7 @@ func TestRoles(t *testing.T) {
 		Test:  {"go test ./...", "uv run pytest -q", "python3 -m unittest", "npm t", "make check", "make && ./run_tests.sh", "npx vitest run", "python manage.py test", "node --test"},
 		Lint:  {"go vet ./...", "cargo clippy", "pnpm lint", "ruff check .", "npx tsc --noEmit", "just fmt"},
 		Start: {"npm start", "yarn dev", "go run ./cmd/test", "docker compose up -d", "python3 -m http.server", "node server.js", "python app.py"},
-		"":    {"git commit -m test", "npm install jest", "npm ci", "make clean", "vim test.go", "mkdir build", "docker run test", "pytest --help", "ssh ci make test", "ssh ci 'cd a; make'", "pip install pytest", "python"},
+		"":    {"git commit -m test", "npm install jest", "npm ci", "npm run", "yarn run", "make clean", "vim test.go", "mkdir build", "docker run test", "pytest --help", "ssh ci make test", "ssh ci 'cd a; make'", "pip install pytest", "python"},
 	} {
 		for _, command := range commands {
 			if got := Parse(command).Role(); got != want {

@@ -121,16 +121,23 @@ func (r *report) commands(b recall.Briefing) {
 		result := string(usual.Result)
 		if slices.ContainsFunc(b.Running, func(p pane.Pane) bool { return p.Run == usual.Last.ID }) {
 			result = "running"
+		} else if usual.FailedLater != nil {
+			result += ", but a later one failed"
 		}
 		r.line("%s: %s %s%s", usual.Role, result, r.Facts(usual.Last), field("commit", shortHash(usual.Last.Commit)))
 		switch r.quote(usual.Last.Command); {
 		case usual.Role == task.Start:
-		case len(usual.Changed) > 0:
+		case len(usual.Changed) > 0 && usual.Checked:
 			r.line("changed since: %s", r.fileList(usual.Changed))
+		case len(usual.Changed) > 0:
+			r.line("changed since: at least %s; the check did not finish", r.fileList(usual.Changed))
 		case usual.Checked:
 			r.line("no file has changed since")
 		default:
-			r.line("whether files have changed since is unknown")
+			r.line("whether files have changed since is unknown: the check did not finish")
+		}
+		if usual.FailedLater != nil {
+			r.run("failed later:", *usual.FailedLater)
 		}
 	}
 }

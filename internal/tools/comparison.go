@@ -37,13 +37,11 @@ func (l Layout) Comparison(page recall.OutputPage) string {
 			r.line("It ran in another session, whose environment may have differed.")
 		}
 		if len(c.NewLines) > 0 {
-			r.line("Lines that it did not print, numbers aside: %s.", rangeList(c.NewLines))
+			r.line("New since that run: %s of this output.", rangeList(c.NewLines))
 		} else if c.BothOutput && page.Total > 0 {
-			r.line("It printed these lines too, numbers aside.")
+			r.line("That run printed the same lines, though numbers in them may differ.")
 		}
-		if len(c.Files) > 0 {
-			r.line("Last modified in between: %s.", r.fileList(c.Files))
-		} else if c.Empty() {
+		if r.modified(c.Modified); len(c.Files) == 0 && c.Empty() {
 			r.line("No command, commit or edit is on record in between.")
 		}
 		r.interval(c.Interval, page.Dir)
@@ -63,5 +61,8 @@ func rangeList(ranges []recall.Range) string {
 	if len(ranges) > most {
 		parts = append(parts, "and more")
 	}
-	return strings.Join(parts, ", ")
+	if len(ranges) == 1 && ranges[0].Count() == 1 {
+		return "line " + parts[0]
+	}
+	return "lines " + strings.Join(parts, ", ")
 }

@@ -76,6 +76,10 @@ func Verdict(fix recall.Fix) string {
 		verdict = "Passed in another directory"
 	case fix.Ending == recall.PassedAs:
 		verdict = "Passed with the command changed"
+	case fix.Empty() && len(fix.Files) > 0:
+		verdict = "Passed after files were changed outside the terminal"
+	case fix.Unrecorded:
+		verdict = "Fixed, perhaps by a file changed outside the terminal rather than by these commands"
 	case fix.Empty():
 		verdict = "Passed with nothing in between: it is flaky, or a file was edited outside the terminal"
 	}
@@ -87,14 +91,22 @@ func Verdict(fix recall.Fix) string {
 
 func (r *report) fix(fix recall.Fix) {
 	r.run("Failed", fix.Failure)
-	if r.errorLines("with:", fix.Error); len(fix.Tried) > 0 {
+	r.errorLines("with:", fix.Error)
+	for _, differs := range fix.Differences {
+		r.line("Not quite the same error: that one has %.80q where this one has %.80q.", differs.Theirs, differs.Ours)
+	}
+	if len(fix.Tried) > 0 {
 		r.line("Tried before that run, and not enough:")
 		r.steps(fix.Tried, fix.Failure.Dir, false)
 	}
 	if fix.Ending == recall.NeverPassed {
 		return
 	}
-	if r.interval(fix.Interval, fix.Failure.Dir); fix.Reruns > 0 {
+	r.interval(fix.Interval, fix.Failure.Dir)
+	if r.modified(fix.Modified); fix.FilesUnsure && fix.Ending != recall.PassedAs && len(fix.Edits) == 0 && !fix.Empty() {
+		r.line("Whether any other file was edited in between can no longer be told.")
+	}
+	if fix.Reruns > 0 {
 		r.line("It was run %s more before it passed.", visible.Count(fix.Reruns, "time"))
 	}
 	for _, said := range fix.Said {

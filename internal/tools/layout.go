@@ -2,6 +2,7 @@ package tools
 
 import (
 	"fmt"
+	"strconv"
 	"strings"
 
 	"nacre/internal/recall"
@@ -108,9 +109,13 @@ func (r *report) interval(between recall.Interval, dir string) {
 		r.line("Too many commands lie in between to list; those nearest to either run changed nothing here.")
 	}
 	r.commits("Commits in between:", between.Commits)
+	r.commits("Checked out in between:", between.Checkouts)
 	each(r, between.Edits, false, " edits", func(edit recall.Remark) {
 		r.line("Edited by %s, %s:", edit.Agent, remarkPlace(edit))
 		r.quote(edit.Text)
+		for _, line := range edit.Change[:min(len(edit.Change), 2*r.items)] {
+			r.quote(line)
+		}
 	})
 }
 
@@ -129,10 +134,20 @@ func shortHash(hash string) string { return visible.Cut(hash, 8) }
 
 // fileList counts files, and names the first few.
 func (r *report) fileList(paths []string) string {
-	named := paths[:min(len(paths), recall.ShownPaths, 1+r.items/2)]
-	list := strings.Join(named, ", ")
-	if len(list) > r.room || len(named) < len(paths) {
-		list = visible.Cut(list, r.room) + "…"
+	list, room := visible.Count(len(paths), "file"), r.room
+	for i, path := range paths {
+		if i == min(recall.ShownPaths, 1+r.items/2) || i > 0 && len(path) > room {
+			return list + ", …"
+		} else if len(path) > room {
+			path = visible.Cut(path, room) + "…"
+		}
+		list, room = list+", "+strconv.Quote(visible.Line(path)), room-len(path)
 	}
-	return fmt.Sprintf("%s, %q", visible.Count(len(paths), "file"), visible.Line(list))
+	return list
+}
+
+func (r *report) modified(found recall.Modified) {
+	if len(found.Files) > 0 {
+		r.line("Last modified in between: %s.", r.fileList(found.Files))
+	}
 }

@@ -1,0 +1,99 @@
+package failure
+
+import (
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+)
+
+type detailPatterns struct {
+	unrunnable, denied, variable, network, dialling, port, dotted *regexp.Regexp
+}
+
+// In each, the one group that takes part in a match is the detail.
+var detailPattern = sync.OnceValue(func() *detailPatterns {
+	const name = "[`'‘]([\\w.*]+)[`'’]"
+	return &detailPatterns{
+		unrunnable: anyOf(`^(\S+): (?:cannot execute|(?:\S+: )?bad interpreter|Exec format error)`, `^exec format error: (\S+)$`),
+		denied:     anyOf(`^(\S+): Permission denied$`, `^permission denied: (\S+)$`),
+		variable: anyOf(`cannot borrow `+name+` as `, `immutable variable `+name, `of moved value: `+name, name+` does not live long enough`,
+			`declared and not used: (\w+)`, `unused variable:? `+name, name+` is declared but`, `local variable `+name, `Cannot access `+name+` before initialization`),
+		network:  anyOf(`(?i)connect|refused|in use|listen|bind|\bport\b`),
+		dialling: anyOf(`(?i)refused|(?:failed|unable) to connect|(?:n't|not) connect`),
+		port:     anyOf(`\bport[ =:]+(\d{2,5})\b`, `(?:\d\.\d+|localhost|::1|[]: ]|(?:tcp |//|to |REFUSED )[\w.-]+):(\d{2,5})\b`),
+		dotted:   anyOf(`\bv?(\d+(?:\.\d+){2,3})\b`),
+	}
+})
+
+// detailIn gives the first that a pattern finds, and the text without it.
+func detailIn(pattern *regexp.Regexp, text string) (detail, rest string) {
+	groups := pattern.FindStringSubmatchIndex(text)
+	for i := 2; i < len(groups); i += 2 {
+		if from, to := groups[i], groups[i+1]; from >= 0 {
+			return text[from:to], text[:from] + text[to:]
+		}
+	}
+	return "", text
+}
+
+// Unnamed gives the error without a name that plainly has no bearing on its cure: that of a script
+// that could not be started, or of a local variable. Otherwise it gives nil. The exit status is zero if unknown.
+func (e *Error) Unnamed(exit int64) (unnamed *Error, name string) {
+	const redirectionFailed, notExecutable = 1, 126
+	if !e.Found() {
+		return nil, ""
+	}
+	p := detailPattern()
+	for _, kind := range []*regexp.Regexp{p.unrunnable, p.denied, p.variable} {
+		name, rest := detailIn(kind, e.key[0].message)
+		// A shell uses the same words of a file that it may not write.
+		isScript := exit == notExecutable || exit != redirectionFailed && (strings.HasPrefix(name, "./") || strings.HasSuffix(name, ".sh"))
+		if name != "" && (kind != p.denied || isScript) {
+			return Read(strings.NewReplacer("``", "", "''", "", "‘’", "").Replace(rest)), name
+		}
+	}
+	return nil, ""
+}
+
+// Difference is a detail in which another error is not this one.
+type Difference struct{ Ours, Theirs string }
+
+func (e *Error) port() string {
+	for _, l := range e.key {
+		if port, _ := detailIn(detailPattern().port, l.message); port != "" && detailPattern().network.MatchString(l.message) {
+			return port
+		}
+	}
+	return ""
+}
+
+// Differences gives the ports, and the addresses or versions, that [Error.Likeness] passed over.
+func (e *Error) Differences(other *Error) (found []Difference) {
+	if !e.Found() || !other.Found() {
+		return nil
+	}
+	if ours, theirs := e.port(), other.port(); ours != theirs && ours != "" && theirs != "" {
+		found = append(found, Difference{"port " + ours, "port " + theirs})
+	}
+	ours, _ := detailIn(detailPattern().dotted, e.key[0].message)
+	theirs, _ := detailIn(detailPattern().dotted, other.key[0].message)
+	if ours != theirs && ours != "" && theirs != "" {
+		found = append(found, Difference{ours, theirs})
+	}
+	return found
+}
+
+// OtherService gives the port that other could not connect to, if this error is about
+// another. Two high ports were more likely picked at random than set aside for two services.
+func (e *Error) OtherService(other *Error) (port string) {
+	const firstArbitrary = 10_000
+	ours, _ := strconv.Atoi(e.port())
+	theirs, _ := strconv.Atoi(other.port())
+	if ours == theirs || min(ours, theirs) == 0 || min(ours, theirs) >= firstArbitrary ||
+		!slices.ContainsFunc(e.key, func(l *line) bool { return detailPattern().dialling.MatchString(l.message) }) {
+		return ""
+	}
+	return other.port()
+}

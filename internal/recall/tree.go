@@ -1,0 +1,97 @@
+package recall
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"sort"
+	"sync"
+	"time"
+
+	"nacre/internal/config"
+	"nacre/internal/project"
+	"nacre/internal/timeline"
+)
+
+// How long one question may spend on files' times. A briefing gets more, since they are its main evidence.
+const (
+	treeTime         = 30 * time.Millisecond
+	briefingTreeTime = 75 * time.Millisecond
+)
+
+// tree is what has changed in a worktree.
+type tree struct {
+	changes  []project.Change
+	complete bool
+}
+
+// readTree starts to read a worktree, and gives a function that waits for it.
+func readTree(p project.Project, deadline time.Time) func() *tree {
+	read := sync.OnceValue(func() *tree {
+		changes, complete := p.Changes(time.Time{}, deadline)
+		return &tree{changes, complete}
+	})
+	if p.IsRepository() { // any other directory may be a whole home, with nothing to check
+		go read()
+	}
+	return read
+}
+
+func (t *tree) after(moment time.Time) []project.Change {
+	return t.changes[:sort.Search(len(t.changes), func(i int) bool { return !t.changes[i].Time.After(moment) })]
+}
+
+// Modified is what files' times tell of the time between two runs.
+type Modified struct {
+	Files []string // whose last change lies between the two, newest first
+	// Unrecorded says that one of them changed while no command ran, and not by an agent's edit.
+	Unrecorded bool
+	// FilesUnsure says that there may have been others: files have changed again, or not all were checked.
+	FilesUnsure bool
+}
+
+func (t *tracer) modified(first, last *attempt, between Interval) (found Modified) {
+	if !filepath.IsAbs(first.dir) || !first.Start.Known || !last.Start.Known || t.ingester.Policy.IgnoresDir(first.dir) {
+		return Modified{FilesUnsure: true}
+	}
+	here := project.Find(first.dir)
+	// Files in those change all the time, whatever is run.
+	if !here.IsRepository() && (project.Within(config.ExpandHome("~"), first.dir) || project.Within(os.TempDir(), first.dir)) {
+		return Modified{FilesUnsure: true}
+	}
+	if t.treeDeadline.IsZero() {
+		t.treeDeadline = time.Now().Add(treeTime)
+	}
+	changes, complete := here.Changes(first.ended(), t.treeDeadline)
+	found.FilesUnsure = !complete
+	for _, change := range changes {
+		if !change.Time.Before(last.Started()) {
+			found.FilesUnsure = true
+			continue
+		}
+		found.Files = append(found.Files, change.Path)
+		found.Unrecorded = found.Unrecorded || !between.accountsFor(change)
+	}
+	found.Files = t.shownPaths(found.Files)
+	return found
+}
+
+func (i Interval) accountsFor(change project.Change) bool {
+	const clockTick = 10 // milliseconds, by which a file's time may lag
+	at := change.Time.UnixMilli()
+	return i.Partial || len(i.Edits)+len(i.Checkouts) > 0 || slices.ContainsFunc(i.Steps, func(step timeline.Run) bool {
+		return step.Start.Value-clockTick <= at && (!step.Duration.Known || at <= step.Start.Value+step.Duration.Value+clockTick)
+	})
+}
+
+// ShownPaths is how many of a list of files have their names; the rest are empty, and only counted.
+const ShownPaths = 5
+
+func (t *tracer) shownPaths(paths []string) []string {
+	for i, path := range paths {
+		if paths[i] = ""; i < ShownPaths {
+			paths[i] = t.ingester.Scrubber.Name(timeline.ValidText(path)).String()
+		}
+	}
+	return paths
+}
