@@ -119,7 +119,7 @@ func (c *checkup) sources() {
 	for _, file := range files {
 		switch stamp, _ := histfile.Stamp(file.Path); {
 		case stamp == "":
-			c.note("source", "%s is not there now; its runs are kept", visible.Path(file.Path))
+			c.note("source", "%s does not exist; nacre keeps what it has read of it, and looks for it again", visible.Path(file.Path))
 		case file.Problem != "":
 			c.fault("source", "%s cannot be read: %s; repair it or move it away", visible.Path(file.Path), file.Problem)
 		default:

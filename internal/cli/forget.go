@@ -64,6 +64,9 @@ func forget(memory *recall.Memory, selection recall.Selection, yes, dryRun bool)
 		return err
 	}
 	sayNotes(notes)
+	if selection.Text != "" {
+		defer sayIfPrinted(memory, selection)
+	}
 	if doomed.Runs == 0 && len(doomed.Threads) == 0 {
 		say("no run matches, so there is nothing to forget")
 		if dryRun {
@@ -96,6 +99,20 @@ func forget(memory *recall.Memory, selection recall.Selection, yes, dryRun bool)
 		say("%s of the same text stayed; to forget every one, use --query", visible.Count(doomed.OtherRuns, "other run"))
 	}
 	return err
+}
+
+// sayIfPrinted points to output that holds the text, since a query picks runs by their commands alone.
+func sayIfPrinted(memory *recall.Memory, selection recall.Selection) {
+	const most = 10
+	// An error means that no output is kept, or that the text has no word to look for.
+	page, _ := memory.SearchOutput(recall.OutputSearch{Terms: []string{selection.Text}, Filter: selection.Filter, Limit: most, Stale: true})
+	var ids []string
+	for _, hit := range page.Hits {
+		ids = append(ids, hit.ID.String())
+	}
+	if len(ids) > 0 {
+		say("the output of some runs holds those words; see them with nacre output search, and to erase the latest, run: nacre forget %s", strings.Join(ids, " "))
+	}
 }
 
 func previewForget(doomed recall.Doomed) error {

@@ -134,6 +134,9 @@ words, together and in order, whatever their case or the punctuation between the
 					return err
 				}
 				err = printing(func(out *bufio.Writer) error { return printOutputHits(out, page.Hits, asJSON) })
+				if len(page.Hits) == 0 && !asJSON {
+					say("no output holds every term; terms match whole words")
+				}
 				if sayNotes(page.Notes); page.More && !asJSON {
 					say("for more, add: --cursor %s", page.Hits[len(page.Hits)-1].Cursor)
 				}

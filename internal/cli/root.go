@@ -10,6 +10,7 @@ import (
 	"os"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"nacre/internal/config"
 	"nacre/internal/visible"
@@ -107,6 +108,12 @@ func (a *app) rootCommand() *cobra.Command {
 		},
 	}
 	root.PersistentFlags().StringVar(&rootDir, "root", "", "keep settings, data and cache in `DIR` (also NACRE_ROOT)")
+	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		if _, unknown := errors.AsType[*pflag.NotExistError](err); unknown && cmd.Flags().NArg() > 0 {
+			return fmt.Errorf("%w; if it is part of the text, put -- before the text", err)
+		}
+		return err
+	})
 	root.AddCommand(a.commands()...)
 	root.InitDefaultCompletionCmd()
 	if completion, _, err := root.Find([]string{"completion"}); err == nil {

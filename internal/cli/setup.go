@@ -209,6 +209,6 @@ func (a *app) undoSetup(yes bool) error {
 	if removed {
 		fmt.Println("removed", visible.Path(setup.LastingPath()))
 	}
-	say("your data is still in %s and %s", visible.Path(a.dirs.Data), visible.Path(a.dirs.Cache))
+	say("your data is still in %s and %s; terminals that are open go on recording until you close them", visible.Path(a.dirs.Data), visible.Path(a.dirs.Cache))
 	return errors.Join(append(failures, err, errSelf)...)
 }

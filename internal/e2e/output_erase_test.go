@@ -165,3 +165,10 @@ func TestABadOutputStoreIsLeftAloneAndHistoryStillWorks(t *testing.T) {
 		}
 	}
 }
+
+func TestForgettingByTextNamesTheRunsThatOnlyPrintedIt(t *testing.T) {
+	t.Parallel()
+	term := newTerminal(t)
+	id := term.ran("hostname", 0, "db7.internal\n")
+	expectResult(t, term.Try("forget", "--query", "db7.internal", "--yes"), 0, "nacre forget "+id)
+}

@@ -223,3 +223,17 @@ func TestTheIndexAgreesWithAScan(t *testing.T) {
 		t.Errorf("%d runs without the index", got)
 	}
 }
+
+func TestASearchDoesNotFindItself(t *testing.T) {
+	t.Parallel()
+	home := testkit.NewHome(t)
+	const own, wrapped = "nacre search docker prune", "nacre run -- docker image prune"
+	home.ImportRuns(run("docker system prune", 2*day), run(wrapped, day), run(own, 0))
+	expect(t, home.Commands("search", "--json", "--order", "newest", "docker", "prune"), wrapped, "docker system prune")
+	expect(t, home.Commands("search", "--json", "nacre", "search"), own)
+	expect(t, home.Commands("search", "--json", "--limit", "1"), own)
+	if answer := home.Run("ask", "how did I prune docker"); strings.Contains(answer, own) || !strings.Contains(answer, wrapped) {
+		t.Errorf("got %s", answer)
+	}
+	expectResult(t, home.Try("search", "git", "reset", "--soft"), 2, "put -- before")
+}

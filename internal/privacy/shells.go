@@ -79,7 +79,10 @@ func IsShell(words []string) bool {
 // as output, that text would outlast being forgotten.
 func QuotesRecord(commandLine string) bool {
 	return slices.ContainsFunc(cmdline.Parse(commandLine), func(c *cmdline.Command) bool {
-		return c.Program() == "nacre" && !slices.ContainsFunc(c.Args, func(w cmdline.Word) bool { return w.Text == "--" }) &&
-			matchesRow("nacre search|export|output|panes|threads|ask|ai|brief|fix", "nacre", texts(c.Args[1:]))
+		words := texts(c.Args)
+		if end := slices.Index(words, "--"); end >= 0 {
+			words = words[:end]
+		}
+		return len(words) > 0 && matchesRow("nacre search|export|output|panes|threads|ask|ai|brief|fix", c.Program(), words[1:])
 	})
 }

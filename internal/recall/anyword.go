@@ -97,7 +97,7 @@ func (v *view) withAnyOf(stems []string, s *sieve, count int) (hits []Hit) {
 		var having []tally
 		for command := range v.index.Candidates(signature) {
 			if hasWord(strings.ToLower(command.Text), stem) {
-				having = append(having, s.tally(command))
+				having = append(having, r.tally(command))
 			}
 		}
 		weight := float32(1 + 4/math.Log2(float64(3+len(having))))

@@ -139,7 +139,7 @@ func (v *view) history(request HistoryRequest, query *match.Query, s *sieve, fro
 		if from != nil {
 			skip = from.skip
 		}
-		r := &ranker{s, query, min(v.index.Newest(), time.Now().UnixMicro()), request.Order == "newest" || query.Empty()}
+		r := &ranker{s, query, min(v.index.Newest(), time.Now().UnixMicro()), request.Order == "newest" || query.Empty(), namesNacre(query)}
 		var err error
 		if found, page.More, err = r.rank(request.Mode, skip+limit, v.semantic, meant); err != nil {
 			return page, err

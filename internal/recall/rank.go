@@ -4,10 +4,12 @@ import (
 	"cmp"
 	"math"
 	"slices"
+	"strings"
 	"time"
 
 	"nacre/internal/index"
 	"nacre/internal/match"
+	"nacre/internal/privacy"
 )
 
 // A command's score is its match's points (package match) and these.
@@ -64,6 +66,24 @@ type ranker struct {
 	query  *match.Query
 	newest int64 // ages count from the latest run, so that a holiday changes no order
 	byTime bool  // every score is zero, which leaves the order to time
+	// ownQueries lets in lines such as "nacre search docker", which would head their own results.
+	ownQueries bool
+}
+
+// namesNacre reports whether a query is after nacre's own commands, or after any at all.
+func namesNacre(query *match.Query) bool {
+	named := query.Empty()
+	query.Needs(func(text string, _ bool) {
+		named = named || strings.Contains(text, "nacre") || len(text) > 2 && strings.HasPrefix("nacre", text)
+	})
+	return named
+}
+
+func (r *ranker) tally(command *index.Command) tally {
+	if !r.ownQueries && strings.Contains(command.Text, "nacre ") && privacy.QuotesRecord(command.Text) {
+		return tally{}
+	}
+	return r.sieve.tally(command)
 }
 
 func (r *ranker) habit(last int64, runs int) float32 {

@@ -139,10 +139,11 @@ func (v *threadView) handOver(id timeline.ID, read *threadRead) (messages []Mess
 		if stored.Role == UserRole {
 			calls, failures = 0, 0
 		} else if stored.Role == ToolRole && len(read.Roles) == 0 {
-			if calls++; stored.Failed {
+			failed := stored.Failed && !callsUs(stored)
+			if calls++; failed {
 				failures++
 			}
-			if calls > lastCalls && (!stored.Failed || failures > 1) {
+			if calls > lastCalls && (!failed || failures > 1) {
 				continue
 			}
 		}
