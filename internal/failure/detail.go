@@ -18,12 +18,11 @@ var detailPattern = sync.OnceValue(func() *detailPatterns {
 	return &detailPatterns{
 		unrunnable: anyOf(`^(\S+): (?:cannot execute|(?:\S+: )?bad interpreter|Exec format error)`, `^exec format error: (\S+)$`),
 		denied:     anyOf(`^(\S+): Permission denied$`, `^permission denied: (\S+)$`),
-		variable: anyOf(`cannot borrow `+name+` as `, `immutable variable `+name, `of moved value: `+name, name+` does not live long enough`,
-			`declared and not used: (\w+)`, `unused variable:? `+name, name+` is declared but`, `local variable `+name, `Cannot access `+name+` before initialization`),
-		network:  anyOf(`(?i)connect|refused|in use|listen|bind|\bport\b`),
-		dialling: anyOf(`(?i)refused|(?:failed|unable) to connect|(?:n't|not) connect`),
-		port:     anyOf(`\bport[ =:]+(\d{2,5})\b`, `(?:\d\.\d+|localhost|::1|[]: ]|(?:tcp |//|to |REFUSED )[\w.-]+):(\d{2,5})\b`),
-		dotted:   anyOf(`\bv?(\d+(?:\.\d+){2,3})\b`),
+		variable:   anyOf(`cannot borrow `+name+` as mutable, as it is not declared`, `cannot assign twice to immutable variable `+name),
+		network:    anyOf(`(?i)connect|refused|in use|listen|bind|\bport\b`),
+		dialling:   anyOf(`(?i)refused|(?:failed|unable) to connect|(?:n't|not) connect`),
+		port:       anyOf(`\bport[ =:]+(\d{2,5})\b`, `(?:\d\.\d+|localhost|::1|[]: ]|(?:tcp |//|to |REFUSED )[\w.-]+):(\d{2,5})\b`),
+		dotted:     anyOf(`\bv?(\d+(?:\.\d+){2,3})\b`),
 	}
 })
 
@@ -39,7 +38,7 @@ func detailIn(pattern *regexp.Regexp, text string) (detail, rest string) {
 }
 
 // Unnamed gives the error without a name that plainly has no bearing on its cure: that of a script
-// that could not be started, or of a local variable. Otherwise it gives nil. The exit status is zero if unknown.
+// that could not be started, or of a variable that was not declared mutable. Otherwise it gives nil. The exit status is zero if unknown.
 func (e *Error) Unnamed(exit int64) (unnamed *Error, name string) {
 	const redirectionFailed, notExecutable = 1, 126
 	if !e.Found() {

@@ -53,7 +53,7 @@ var pattern = sync.OnceValue(func() *patterns {
 		place:   start(`(?:vet: )?(?:\S+\.[a-zA-Z]\w*|\S*[Mm]akefile)(?::\d+(?::\d+)?(?::| -)|:\[\d+,\d+\]|\(\d+,\d+\):|:\(\.\S+\):) *`),
 		pointed: start(`\|[ |_-]*\^+[ -]+`),
 		hint: anyOf(`(?i)[.;,]? \(?did you mean.*`, ` -> \[Help \d\]`, ` (?:on|for) project [\w.:-]+`, `current branch \S+`, ` of package .*`,
-			` POM for \S+`, `, needed by .*`, ` near "\.\.\..*`, `\] +\S+ -> \S+`),
+			` POM for \S+`, ` \(got '\S+@\S+'\)`, `, needed by .*`, ` near "\.\.\..*`, `\] +\S+ -> \S+`),
 		marker: start(`(?i:(?:\S+: )?(?:fatal|error|panic|fatal error)(?:\[\w+\]| [A-Z]+\d+)?:)`, `(?:Uncaught |Caused by: |Exception in thread ".*" )?[\w.$]*(?:Error|Exception)(?: \[\w+\])?(?::|$)`,
 			`\*\*\* `, `thread .* panicked`, `CONFLICT `, `! \[`),
 		test: start(`--- FAIL`, `(?:FAILED|FAIL:|ERROR:?) \S*(?:::|test_)`, `not ok `, `[✗✖✘✕×●] `, `test \S+ \.\.\. FAILED`, `\S+ .*<<< (?:FAILURE|ERROR)`),
@@ -103,7 +103,7 @@ func classify(texts []string, i int) line {
 
 // withoutHints drops the parts of a message that depend on the project rather than on the error.
 func withoutHints(message string) string {
-	if !holdsAny(message, "you mean", " -> ", " project ", " branch ", " of package ", " POM ", " needed by ", " near ") {
+	if !holdsAny(message, "you mean", " -> ", " project ", " branch ", " of package ", " POM ", " needed by ", " near ", " (got ") {
 		return message // spares most lines the slow pattern
 	}
 	return pattern().hint.ReplaceAllString(message, "")
