@@ -74,7 +74,7 @@ type ranker struct {
 func namesNacre(query *match.Query) bool {
 	named := query.Empty()
 	query.Needs(func(text string, _ bool) {
-		named = named || strings.Contains(text, "nacre") || len(text) > 2 && strings.HasPrefix("nacre", text)
+		named = named || strings.Contains(text, "nacre") || text == "nac" || text == "nacr"
 	})
 	return named
 }
