@@ -12,7 +12,7 @@ import (
 	"time"
 )
 
-// Change is a file that was written, or, if its path ends in a slash, a directory that lost or renamed one.
+// Change is a file that was written or removed, or, if its path ends in a slash, a directory that lost or renamed one.
 type Change struct {
 	Path string // from the top of the worktree
 	Time time.Time
@@ -27,7 +27,9 @@ func (p Project) Changes(after, deadline time.Time) (changes []Change, complete 
 	const mostWalkers = 4
 	w := &walker{top: p.Worktree, after: after, deadline: deadline, helpers: make(chan struct{}, min(runtime.GOMAXPROCS(0), mostWalkers)-1)}
 	rules := parseIgnores("", ".git\n.nacre/\nnode_modules/\n__pycache__/\n.venv/\n.idea/\n.*_cache/\n.DS_Store\n*.o\n*.class\n*.log\n*.swp\n*~")
+	w.tracked = func() tracked { return nil }
 	if p.IsRepository() {
+		w.tracked = sync.OnceValue(func() tracked { return parseIndex([]byte(read(p.gitDir, "index"))) })
 		rules = append(rules, parseIgnores("", read(p.common, "info", "exclude"))...)
 	}
 	info, err := os.Stat(p.Worktree)
@@ -56,6 +58,7 @@ type entry struct {
 type walker struct {
 	top             string
 	after, deadline time.Time
+	tracked         func() tracked
 	entries         atomic.Int64
 	late            atomic.Bool
 	helpers         chan struct{} // holds one for each goroutine at work beside the first
@@ -109,6 +112,12 @@ func (w *walker) walk(dir string, modified time.Time, rules ignores) {
 			w.descend(name+"/", info.modified, rules)
 		default:
 			changes = append(changes, Change{name, info.modified})
+		}
+	}
+	// A new file, even an ignored one, hides a removal that came before it.
+	if modified.After(w.after) {
+		for _, name := range w.tracked().missing(dir, names) {
+			changes, explained = append(changes, Change{name, modified}), true
 		}
 	}
 	if !explained {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -70,5 +71,30 @@ func TestALargeWorktreeIsCheckedOnlyUntilTheDeadline(t *testing.T) {
 	}
 	if changes, complete := Find(top).Changes(time.Time{}, time.Now().Add(time.Hour)); !complete || len(changes) < files {
 		t.Errorf("in time: %d changes, complete: %v", len(changes), complete)
+	}
+}
+
+func TestARemovedFileIsNamedThoughALogFollowedIt(t *testing.T) {
+	if _, err := exec.LookPath("git"); err != nil {
+		t.Skip(err)
+	}
+	for _, version := range []string{"2", "3", "4"} {
+		top, long := t.TempDir(), strings.Repeat("n", 200)
+		script := exec.Command("sh", "-ec", `git init -q; mkdir lib old; touch helper.py kept.py sparse.py lib/$1 lib/z old/a old/b
+			git add .; git update-index --index-version $0
+			[ $0 = 2 ] || { git update-index --skip-worktree sparse.py; rm sparse.py; }
+			rm -r helper.py old lib/z; find . -type f -exec touch -t 200001010000 {} +; touch debug.log lib/a.o`, version, long)
+		script.Dir, script.Env = top, []string{"HOME=" + top, "PATH=" + os.Getenv("PATH")}
+		if out, err := script.CombinedOutput(); err != nil {
+			t.Fatal(err, string(out))
+		}
+		changes, _ := Find(top).Changes(time.Now().Add(-time.Hour), time.Now())
+		var paths []string
+		for _, change := range changes {
+			paths = append(paths, change.Path)
+		}
+		if slices.Sort(paths); !slices.Equal(paths, []string{"helper.py", "lib/z", "old/"}) {
+			t.Errorf("index version %s: got %q", version, paths)
+		}
 	}
 }

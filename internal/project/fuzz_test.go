@@ -41,3 +41,16 @@ func FuzzGitFiles(f *testing.F) {
 		}
 	})
 }
+
+func FuzzIndex(f *testing.F) {
+	for _, version := range "\x02\x04" {
+		f.Add([]byte("DIRC\x00\x00\x00" + string(version) + "\x00\x00\x00\x02" + strings.Repeat("\x00", 61) + "\x01a\x00\x80\x00"))
+	}
+	f.Fuzz(func(t *testing.T, index []byte) {
+		for _, path := range parseIndex(index).missing("", nil) {
+			if path == "" || strings.Contains(path, "\x00") {
+				t.Errorf("%q is no path", path)
+			}
+		}
+	})
+}
