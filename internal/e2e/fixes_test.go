@@ -371,3 +371,14 @@ func TestAComparisonLeavesOutOtherProjectsCommands(t *testing.T) {
 		t.Error(text)
 	}
 }
+
+func TestTheLastFailureIsFoundBehindManyPasses(t *testing.T) {
+	t.Parallel()
+	home := testkit.NewHome(t)
+	runs := []object{run("make", 3*day, "exit", 2), run("make", 2*day, "exit", 0), run("make", day, "exit", 2, "id", "3p6c8mt72v7m")}
+	for i := range 2500 {
+		runs = append(runs, run("true", time.Duration(i)*time.Second, "exit", 0))
+	}
+	home.ImportRuns(runs...)
+	connect(t, home).answer("find_fix", object{}, "3p6c8mt72v7m")
+}

@@ -205,7 +205,13 @@ func (s *fixSearch) lastFailure() (last *attempt, err error) {
 		}
 	}
 	if last == nil {
-		return nil, errors.New("no recent run is known to have failed; give the error's text, or a run's id")
+		failures := s.sieve(&criteria{Filter: Filter{Failed: true}, since: math.MinInt64, until: math.MaxInt64}).newestRuns(mostPassesRead, nil)
+		for i := 0; i < len(failures) && last == nil; i++ {
+			offer(s.attemptAt(int64(failures[i].latest.Row)))
+		}
+	}
+	if last == nil {
+		return nil, errors.New("no run is known to have failed; give the error's text, or a run's id")
 	}
 	return last, nil
 }

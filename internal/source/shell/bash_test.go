@@ -84,7 +84,7 @@ func TestBashChildInheritsNothingThatBreaks(t *testing.T) {
 		u.writeRC("export PROMPT_COMMAND=true PS0=", "")
 		u.Write("bare", ptyshell.PromptCode("bash"))
 		if u.name != "bash-preexec" { // its own entries break
-			u.wantQuiet(u.typeLines(u.open(), u.path+" --rcfile bare", "true", "exit"))
+			u.wantQuiet(u.typeLines(u.open(), `"$BASH" --rcfile bare`, "true", "exit"))
 		}
 	}, "bash")
 }
