@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"os/exec"
@@ -13,6 +14,8 @@ import (
 	"sync"
 	"testing"
 	"time"
+
+	"github.com/gofrs/flock"
 )
 
 // build goes through "go tool", which keeps the linked binary in Go's cache, so
@@ -27,6 +30,12 @@ var build = sync.OnceValues(func() (string, error) {
 			return err
 		})
 	}
+	// Two packages that both missed the cache would write the binary while one of them runs it.
+	turn := flock.New(filepath.Join(os.TempDir(), fmt.Sprint("nacre-test-build-", os.Getuid())))
+	if err := turn.Lock(); err != nil {
+		return "", err
+	}
+	defer turn.Close()
 	out, err := exec.Command("go", "tool", "-n", "nacre").Output()
 	if failed, ok := errors.AsType[*exec.ExitError](err); ok {
 		return "", errors.New(string(failed.Stderr))

@@ -57,7 +57,7 @@ __nacre_preexec() {
   builtin emulate -L zsh
   [[ -z $__nacre_token ]] || __nacre_mark_start "$line" "$3"
   # The rc file may have assigned to the list after we joined it.
-  ((${precmd_functions[(Ie)__nacre_precmd]})) || add-zsh-hook precmd __nacre_precmd
+  ((${precmd_functions[(Ie)__nacre_precmd]})) || precmd_functions+=(__nacre_precmd)
 }
 
 __nacre_precmd() {
@@ -72,7 +72,7 @@ __nacre_precmd() {
   __nacre_prompted=1
   [[ $__nacre_token ]] || __nacre_send open ''
   [[ ${HISTFILE:-/dev/null} != /dev/null ]] && __nacre_had_histfile=1
-  add-zsh-hook preexec __nacre_preexec
+  ((${preexec_functions[(Ie)__nacre_preexec]})) || preexec_functions+=(__nacre_preexec)
   ((${+functions[__nacre_bind_keys]})) && __nacre_bind_keys
   return 0
 }
@@ -88,8 +88,9 @@ __nacre_precmd() {
   builtin typeset -g __nacre_session=$__nacre_seed-$$-$RANDOM
   builtin typeset -gx NACRE_SESSION=$__nacre_session
   builtin zmodload -F zsh/datetime p:EPOCHREALTIME 2>|/dev/null
-  builtin autoload -Uz add-zsh-hook
-  add-zsh-hook zshaddhistory __nacre_accept
-  add-zsh-hook preexec __nacre_preexec
-  add-zsh-hook precmd __nacre_precmd
+  # Loading add-zsh-hook would take longer than all the rest of this file.
+  builtin typeset -ga zshaddhistory_functions preexec_functions precmd_functions
+  zshaddhistory_functions+=(__nacre_accept)
+  preexec_functions+=(__nacre_preexec)
+  precmd_functions+=(__nacre_precmd)
 }
