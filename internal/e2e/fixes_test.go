@@ -309,6 +309,7 @@ func TestAnErrorAboutAnotherScriptMatchesButNotOneAboutAnotherService(t *testing
 	client.answer("find_fix", object{}, "| chmod +x deploy.sh", `has "./deploy.sh" where this one has "./backup.sh"`)
 	client.answer("find_fix", object{"error": "bash: /etc/hosts: Permission denied"}, "No earlier failure")
 	client.answer("find_fix", object{"error": fmt.Sprintf(refused, 8123)}, "| serve 8123")
+	client.answer("find_fix", object{"error": fmt.Sprintf(refused, 3001)}, "| serve 8123", "port 3001")
 	client.answer("find_fix", object{"error": fmt.Sprintf(refused, 9200)}, "No earlier failure", "on port 8123")
 }
 

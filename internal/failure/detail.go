@@ -3,7 +3,6 @@ package failure
 import (
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"sync"
 )
@@ -84,15 +83,15 @@ func (e *Error) Differences(other *Error) (found []Difference) {
 	return found
 }
 
-// OtherService gives the port that other could not connect to, if this error is about
-// another. Two high ports were more likely picked at random than set aside for two services.
+// servicePorts are those of well-known servers. Any other was most likely picked for the occasion.
+const servicePorts = "21 22 25 53 80 443 587 1433 1521 2181 2375 2379 3306 4222 5432 5672 6379 6443 8200 8500 9042 9092 9200 11211 11434 26257 27017"
+
+// OtherService gives the port that other could not connect to, if this error is about another service.
 func (e *Error) OtherService(other *Error) (port string) {
-	const firstArbitrary = 10_000
-	ours, _ := strconv.Atoi(e.port())
-	theirs, _ := strconv.Atoi(other.port())
-	if ours == theirs || min(ours, theirs) == 0 || min(ours, theirs) >= firstArbitrary ||
+	ours, theirs, known := e.port(), other.port(), strings.Fields(servicePorts)
+	if ours == theirs || ours == "" || theirs == "" || !slices.Contains(known, ours) && !slices.Contains(known, theirs) ||
 		!slices.ContainsFunc(e.key, func(l *line) bool { return detailPattern().dialling.MatchString(l.message) }) {
 		return ""
 	}
-	return other.port()
+	return theirs
 }
