@@ -49,7 +49,8 @@ func (p *Policy) PausedSince() (time.Time, bool) {
 // HasPaused reports whether recording ever has been.
 func (p *Policy) HasPaused() bool { return len(p.pauses) > 0 }
 
-func (p *Policy) pausedAt(start timeline.Optional) bool {
+// PausedAt reports whether a known time lies in a pause.
+func (p *Policy) PausedAt(start timeline.Optional) bool {
 	if !start.Known || !p.HasPaused() {
 		return false
 	}

@@ -1,5 +1,5 @@
 // Package privacy decides which commands are never kept: those that match an
-// ignore rule, and those run during a pause.
+// ignore rule, and those run during a pause. It also knows those whose output is not.
 package privacy
 
 import (
@@ -43,7 +43,7 @@ func Load(dirs config.Dirs, settings config.History) (*Policy, error) {
 
 // Hides reports whether a command must leave only a tombstone.
 func (p *Policy) Hides(command, dir string, start timeline.Optional) bool {
-	return p.pausedAt(start) || p.Ignores(command, dir)
+	return p.PausedAt(start) || p.Ignores(command, dir)
 }
 
 // Ignores applies the ignore rules alone.

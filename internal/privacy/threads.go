@@ -1,13 +1,6 @@
 package privacy
 
-import (
-	"strings"
-
-	"nacre/internal/timeline"
-)
-
-// PausedAt reports whether a known time lies in a pause.
-func (p *Policy) PausedAt(moment timeline.Optional) bool { return p.pausedAt(moment) }
+import "strings"
 
 // TouchesSecret is [PrintsSecret] for the arguments of an agent's tool, as "name: value" lines
 // or a script. If it is a key or a file of credentials that they name, it gives the line that does.

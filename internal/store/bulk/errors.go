@@ -1,10 +1,6 @@
 package bulk
 
-import (
-	"iter"
-
-	"nacre/internal/store/fulltext"
-)
+import "nacre/internal/store/fulltext"
 
 const errorText = "error"
 
@@ -15,9 +11,4 @@ func (tx *Tx) Excerpts() fulltext.Table { return fulltext.Table{DB: tx.db, Name:
 // HasExcerpt reports whether an output was taken for what may be a failure's.
 func (tx *Tx) HasExcerpt(doc Doc) bool {
 	return tx.db.Int("SELECT 1 FROM error_chunks WHERE doc = ?", int64(doc)) != 0
-}
-
-// MessagesBetween yields every thread's messages from the second of one place on the timeline back to that of another.
-func (tx *Tx) MessagesBetween(later, earlier int64) iter.Seq[Message] {
-	return tx.messages(selectMessages+"WHERE doc BETWEEN ? AND ? ORDER BY doc DESC", int64(DocAt(earlier, 0)), int64(DocAt(later, 1<<rowBits-1)))
 }

@@ -68,6 +68,11 @@ func (tx *Tx) MessagesBack(thread timeline.ID) iter.Seq[Message] {
 	return tx.messages(selectEntries+"ORDER BY entries.number DESC", int64(thread))
 }
 
+// MessagesBetween yields every thread's messages from the second of one place on the timeline back to that of another.
+func (tx *Tx) MessagesBetween(later, earlier int64) iter.Seq[Message] {
+	return tx.messages(selectMessages+"WHERE doc BETWEEN ? AND ? ORDER BY doc DESC", int64(DocAt(earlier, 0)), int64(DocAt(later, 1<<rowBits-1)))
+}
+
 // MessageOfRun gives the message that made the run in a row. Its Doc is zero if none did.
 func (tx *Tx) MessageOfRun(row int64) (Message, timeline.ID) {
 	for found := range tx.db.Query("SELECT doc, thread, number, "+messageFacts+", run FROM message_runs CROSS JOIN messages USING (doc) WHERE row = ?", row) {
@@ -101,9 +106,6 @@ func (tx *Tx) RunsOf(doc Doc) []Link { return slices.Collect(tx.links("WHERE doc
 
 // MessageTexts is the table of messages' text as it is stored, which may be by older rules than today's.
 func (tx *Tx) MessageTexts() fulltext.Table { return fulltext.Table{DB: tx.db, Name: messageText} }
-
-// OutputTexts is the same for outputs.
-func (tx *Tx) OutputTexts() fulltext.Table { return tx.outputText() }
 
 // RewriteMessage notes that newer rules have seen a message, with its text if they changed it.
 func (tx *Tx) RewriteMessage(doc Doc, changed *MessageText, version int64) {

@@ -94,15 +94,16 @@ func (tx *Tx) ScrubbedByOtherThan(a, b int64) iter.Seq[Output] {
 	return tx.outputs("INDEXED BY outputs_by_version WHERE version < ?1 OR version > ?1 AND version < ?2 OR version > ?2", min(a, b), max(a, b))
 }
 
-func (tx *Tx) outputText() fulltext.Table { return fulltext.Table{DB: tx.db, Name: outputText} }
+// OutputTexts is the table of outputs' text as it is stored.
+func (tx *Tx) OutputTexts() fulltext.Table { return fulltext.Table{DB: tx.db, Name: outputText} }
 
 // Text gives an output's lines as they are stored, which may be by older rules than today's.
-func (tx *Tx) Text(output Output) fulltext.Text { return tx.outputText().Text(int64(output.Doc)) }
+func (tx *Tx) Text(output Output) fulltext.Text { return tx.OutputTexts().Text(int64(output.Doc)) }
 
 // Matching yields the outputs from high down to low that hold every term.
 func (tx *Tx) Matching(terms fulltext.Terms, high, low Doc) iter.Seq[Doc] {
 	return func(yield func(Doc) bool) {
-		tx.outputText().Matching(terms, int64(high), int64(low))(func(doc int64) bool { return yield(Doc(doc)) })
+		tx.OutputTexts().Matching(terms, int64(high), int64(low))(func(doc int64) bool { return yield(Doc(doc)) })
 	}
 }
 
@@ -116,7 +117,7 @@ func (tx *Tx) Put(output Output, text fulltext.Document) {
 	}
 	tx.db.Exec("INSERT INTO outputs VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", int64(output.Doc), int64(output.Run), output.Version,
 		text.Lines, text.Bytes, text.Packed, output.Gap.After, output.Gap.Lines, output.Interrupted, output.FullScreen, string(output.Withheld), output.Lasting)
-	tx.outputText().Put(int64(output.Doc), text)
+	tx.OutputTexts().Put(int64(output.Doc), text)
 	if output.Excerpt != nil {
 		tx.Excerpts().Put(int64(output.Doc), *output.Excerpt)
 	}
@@ -135,7 +136,7 @@ func (tx *Tx) Remove(doc Doc) {
 
 func (tx *Tx) drop(doc Doc) {
 	tx.db.Exec("DELETE FROM outputs WHERE doc = ?", int64(doc))
-	tx.outputText().Delete(int64(doc))
+	tx.OutputTexts().Delete(int64(doc))
 	if tx.HasExcerpt(doc) {
 		tx.Excerpts().Delete(int64(doc))
 	}
