@@ -6,14 +6,12 @@ package recall
 
 import (
 	"errors"
-	"fmt"
-	"runtime"
-	"runtime/debug"
 	"slices"
 	"sync"
 
 	"nacre/internal/config"
 	"nacre/internal/index"
+	"nacre/internal/index/mapped"
 	"nacre/internal/ingest"
 	"nacre/internal/store"
 	"nacre/internal/store/bulk"
@@ -77,7 +75,11 @@ func (m *Memory) look(catchUp bool, question func(*view) error) (notes []string,
 				return nil, err
 			}
 		}
-		if notes, err = m.lookOnce(question); !errors.Is(err, errIndex) {
+		err = mapped.Guard(errIndex, func() (err error) {
+			notes, err = m.lookOnce(question)
+			return err
+		})
+		if !errors.Is(err, errIndex) {
 			break
 		}
 		m.index.Discard()
@@ -101,17 +103,6 @@ func (m *Memory) catchUp() error {
 var errIndex = errors.New("the index is damaged, and could not be rebuilt")
 
 func (m *Memory) lookOnce(question func(*view) error) (notes []string, err error) {
-	// A damaged index shows as an offset out of range, or a fault in its mapping.
-	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
-	defer func() {
-		switch fault := recover().(type) {
-		case nil:
-		case runtime.Error:
-			err = fmt.Errorf("%w: %w", errIndex, fault)
-		default:
-			panic(fault)
-		}
-	}()
 	err = m.ingester.Store.Read(func(tx *store.Tx) error {
 		limit := tx.State().LastRow + tx.State().LastChange
 		if m.pace == ingest.Bounded {

@@ -6,9 +6,12 @@ import (
 	"cmp"
 	"encoding/binary"
 	"errors"
+	"fmt"
 	"hash/crc32"
 	"io"
 	"os"
+	"runtime"
+	"runtime/debug"
 	"unsafe"
 
 	"github.com/edsrzf/mmap-go"
@@ -128,4 +131,19 @@ func (f *File) Close() {
 		_ = f.Bytes.Unmap()
 	}
 	*f = File{}
+}
+
+// Guard runs work that reads mapped files, where damage shows as an offset out of range or a fault. Either gives damaged.
+func Guard(damaged error, work func() error) (err error) {
+	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
+	defer func() {
+		switch fault := recover().(type) {
+		case nil:
+		case runtime.Error:
+			err = fmt.Errorf("%w (%w)", damaged, fault)
+		default:
+			panic(fault)
+		}
+	}()
+	return work()
 }

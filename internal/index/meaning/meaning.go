@@ -18,11 +18,10 @@ import (
 	"hash/fnv"
 	"path/filepath"
 	"reflect"
-	"runtime"
-	"runtime/debug"
 
 	"nacre/internal/config"
 	"nacre/internal/index/bert"
+	"nacre/internal/index/mapped"
 	"nacre/internal/index/tldr"
 	"nacre/internal/llm"
 	"nacre/internal/store"
@@ -145,17 +144,4 @@ func (ix *Index) refresh(tx *store.Tx) error {
 // ErrDamaged means that a file has been cut or overwritten, which [Index.DropDamaged] puts right.
 var ErrDamaged = errors.New("a file of search by meaning is damaged; to rebuild it, run: nacre maintain")
 
-// guarded runs work that reads mapped files, where damage shows as an offset out of range or a fault.
-func guarded(work func() error) (err error) {
-	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
-	defer func() {
-		switch fault := recover().(type) {
-		case nil:
-		case runtime.Error:
-			err = fmt.Errorf("%w (%w)", ErrDamaged, fault)
-		default:
-			panic(fault)
-		}
-	}()
-	return work()
-}
+func guarded(work func() error) error { return mapped.Guard(ErrDamaged, work) }
