@@ -177,11 +177,12 @@ func namesSecret(variable string) bool {
 // QuotesRecord reports whether a command line prints what nacre has recorded. Kept
 // as output, that text would outlast being forgotten.
 func QuotesRecord(commandLine string) bool {
+	const quoters = "nacre search|export|output|panes|threads|ask|ai|brief|fix|stats\nnacre scrub apply"
 	return slices.ContainsFunc(cmdline.Parse(commandLine), func(c *cmdline.Command) bool {
 		words := texts(c.Args)
 		if end := slices.Index(words, "--"); end >= 0 {
 			words = words[:end]
 		}
-		return len(words) > 0 && matchesRow("nacre search|export|output|panes|threads|ask|ai|brief|fix", c.Program(), words[1:])
+		return len(words) > 0 && matchesRow(quoters, c.Program(), words[1:])
 	})
 }

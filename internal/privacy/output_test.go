@@ -18,7 +18,9 @@ func TestCommandsWhoseOutputIsWithheld(t *testing.T) {
 		[]string{"sh", "exec zsh -f", "bash --rcfile x", "ssh -p 22 web", "sudo -i", "su - me", "docker run -it debian bash", "tmux", "tmux attach"},
 		[]string{"sh build.sh", "bash -lc make", "curl x | sh", "sh <build.sh", "ssh web uptime", "ssh web 'ls; id'", "sudo make", "tmux ls", "bash --version"},
 	}, {
-		QuotesRecord, []string{"nacre search x | head", "nacre search -- --force"}, []string{"nacre doctor", "nacre run -- grep search x"},
+		QuotesRecord,
+		[]string{"nacre search x | head", "nacre search -- --force", "nacre stats --since 3d", "nacre scrub apply"},
+		[]string{"nacre doctor", "nacre run -- grep search x", "env | nacre scrub"},
 	}} {
 		for want, commands := range map[bool][]string{true: c.yes, false: c.no} {
 			for _, command := range commands {
