@@ -82,6 +82,9 @@ func (p *Policy) IgnoresDir(dir string) bool {
 func namesWhatToHide(command string) bool {
 	_, rest, found := strings.Cut(command, "nacre ")
 	if !found {
+		_, rest, found = strings.Cut(command, "nacre.exe")
+	}
+	if !found {
 		return false
 	}
 	words := strings.Fields(rest)
