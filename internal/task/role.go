@@ -132,6 +132,6 @@ func roleOfName(name string) (role Role) {
 func (t Task) Widens(other Task) bool {
 	return t.Role() == Test && other.Role() == Test && t.covers(other, func(now, before []string) bool {
 		now = slices.DeleteFunc(slices.Clone(now), func(word string) bool { return listed("./... -v -q", word) })
-		return len(now) < len(before) && slices.Equal(now, before[:len(now)]) && !strings.HasSuffix(now[0], "make")
+		return len(now) > 0 && len(now) < len(before) && slices.Equal(now, before[:len(now)]) && !strings.HasSuffix(now[0], "make")
 	})
 }

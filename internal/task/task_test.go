@@ -64,6 +64,14 @@ func TestWhichCommandsAmendAnother(t *testing.T) {
 	}
 }
 
+func TestWhichCommandsRunMoreTestsThanAnother(t *testing.T) {
+	for command, want := range map[string]bool{"pytest": true, "pytest -v": true, "pytest -k other": false, "pytest unit\n-v": false} {
+		if Parse(command).Widens(Parse("pytest -k login")) != want {
+			t.Errorf("%q: want %v", command, want)
+		}
+	}
+}
+
 func FuzzParse(f *testing.F) {
 	f.Add("cd a && uv run python -m pytest -x | tail", "npm run ''")
 	f.Fuzz(func(t *testing.T, a, b string) {
