@@ -81,11 +81,7 @@ func (j *job) run(file store.File) error {
 
 func (j *job) savedFile() (saved store.File, err error) {
 	err = j.Store.Read(func(tx *store.Tx) error {
-		for _, file := range tx.Files() {
-			if file.Path == j.name.String() {
-				saved = file
-			}
-		}
+		saved = tx.File(j.name)
 		return nil
 	})
 	return saved, err

@@ -499,3 +499,14 @@ func TestNewBuiltInRulesScrubStoredTextAgain(t *testing.T) {
 		t.Error("the old bytes are still there")
 	}
 }
+
+func TestAHooksFileIsFollowedThoughItWasImportedOnce(t *testing.T) {
+	w := newWorld(t)
+	path := w.Write("elsewhere/history", testkit.ZshLine(epoch, "imported"))
+	w.load("elsewhere/history", "zsh")
+	start := journal.Event[scrub.Text]{Run: timeline.NewID(), Command: w.Scrubber.Command("hooked"), HistoryFile: w.Scrubber.Name(path)}
+	start.Start, start.Details.Shell = timeline.Some(time.Now().UnixMilli()), w.Scrubber.Name("zsh")
+	w.Check(journal.Add(w.Dirs, start))
+	w.Append("elsewhere/history", testkit.ZshLine(epoch+1, "only in the file"))
+	w.expect("imported", "only in the file", "hooked")
+}

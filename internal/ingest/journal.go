@@ -125,8 +125,8 @@ func (in *Ingester) followHistoryFiles(tx *store.Tx, shells map[string]string) {
 			continue
 		}
 		name := in.Scrubber.Name(histfile.RealPath(path))
-		if !slices.ContainsFunc(tx.Files(), func(file store.File) bool { return file.Path == name.String() }) {
-			tx.SaveFile(name, store.File{Format: shell, Follow: true}, scrub.Text{})
+		if saved := tx.File(name); !saved.Follow {
+			tx.SaveFile(name, store.File{Format: shell, Follow: true, Cursor: saved.Cursor}, scrub.Text{})
 		}
 	}
 }

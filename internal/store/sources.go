@@ -107,6 +107,16 @@ func (tx *Tx) Files() []File {
 	return files
 }
 
+// File gives the zero File for a path that was never saved.
+func (tx *Tx) File(path scrub.Text) File {
+	for _, file := range tx.Files() {
+		if file.Path == path.String() {
+			return file
+		}
+	}
+	return File{}
+}
+
 // SaveFile remembers a file under a scrubbed path. One whose path held a secret
 // cannot be found again from the store alone.
 func (tx *Tx) SaveFile(path scrub.Text, file File, problem scrub.Text) {
