@@ -13,6 +13,8 @@ import (
 	"nacre/internal/config"
 	"nacre/internal/scrub"
 	"nacre/internal/store"
+	"nacre/internal/store/capture"
+	"nacre/internal/store/conversation"
 	"nacre/internal/store/journal"
 	"nacre/internal/testkit"
 	"nacre/internal/timeline"
@@ -509,4 +511,26 @@ func TestAHooksFileIsFollowedThoughItWasImportedOnce(t *testing.T) {
 	w.Check(journal.Add(w.Dirs, start))
 	w.Append("elsewhere/history", testkit.ZshLine(epoch+1, "only in the file"))
 	w.expect("imported", "only in the file", "hooked")
+}
+
+func TestANewPatternReachesPanesAndConversations(t *testing.T) {
+	w := newWorld(t)
+	pane, err := capture.OpenPane(w.Dirs, "pane")
+	w.Check(err)
+	defer pane.Close()
+	for _, text := range []string{"kept\n", "use acme-12345 now\n"} {
+		lines := capture.Lines[scrub.Text]{First: 1, Text: w.Scrubber.Output(text)}
+		w.Check(pane.Put(capture.Entry[scrub.Text]{Run: timeline.NewID(), Lines: lines}, nil))
+	}
+	chat, _ := conversation.Open(w.Dirs, scrub.Text{}, time.Hour)
+	w.Check(chat.Save([]conversation.Exchange[scrub.Text]{{Answer: w.Scrubber.Output("it is acme-12345")}}))
+	if files := w.FilesHolding("acme-12345"); len(files) != 2 {
+		t.Fatalf("it is in %s", files)
+	}
+	w.Write(".config/nacre/config.toml", "[scrub]\npatterns = ['acme-\\d+']\n")
+	w.Check(w.Reload())
+	w.Check(w.Approve())
+	if files, left := w.FilesHolding("acme-12345"), capture.Entries(w.Dirs, "pane"); files != nil || len(left) != 1 {
+		t.Errorf("it is still in %s, and the pane has %v", files, left)
+	}
 }

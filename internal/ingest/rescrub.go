@@ -1,10 +1,13 @@
 package ingest
 
 import (
+	"errors"
 	"slices"
 
 	"nacre/internal/scrub"
 	"nacre/internal/store"
+	"nacre/internal/store/capture"
+	"nacre/internal/store/conversation"
 )
 
 // settledRules are the rules that may rewrite stored text: ours, and those of the
@@ -148,7 +151,7 @@ func (in *Ingester) Approve() error {
 		err = in.rescrub()
 	}
 	if err == nil {
-		err = in.approveOutput()
+		err = errors.Join(conversation.Drop(in.Dirs), capture.PurgeUnmasked(in.Dirs, in.Scrubber), in.approveOutput())
 	}
 	if err != nil {
 		return err

@@ -88,22 +88,22 @@ func (w *PaneWriter) Set(pane Pane[scrub.Text]) error {
 	return replace(filepath.Join(PaneDir(w.dirs, w.id), stateName), mapPane(pane, scrub.Text.String))
 }
 
-func (w *PaneWriter) entryFile(run timeline.ID) string {
-	return filepath.Join(PaneDir(w.dirs, w.id), run.String()+entrySuffix)
+func entryFile(dirs config.Dirs, id string, run timeline.ID) string {
+	return filepath.Join(PaneDir(dirs, id), run.String()+entrySuffix)
 }
 
 // Put adds or replaces an entry. If the run has a capture and that has been purged, it leaves none.
 func (w *PaneWriter) Put(e Entry[scrub.Text], of *Writer) error {
 	lines := Lines[string]{e.Lines.First, e.Lines.Text.String()}
-	err := replace(w.entryFile(e.Run), Entry[string]{e.Run, e.Number, e.Command.String(), e.Started, lines, e.Withheld, e.Exit})
+	err := replace(entryFile(w.dirs, w.id, e.Run), Entry[string]{e.Run, e.Number, e.Command.String(), e.Started, lines, e.Withheld, e.Exit})
 	if of != nil && of.Purged() {
-		return errors.Join(err, os.RemoveAll(w.entryFile(e.Run)))
+		return errors.Join(err, os.RemoveAll(entryFile(w.dirs, w.id, e.Run)))
 	}
 	return err
 }
 
 // Drop removes an entry, if it is there.
-func (w *PaneWriter) Drop(run timeline.ID) { _ = os.Remove(w.entryFile(run)) }
+func (w *PaneWriter) Drop(run timeline.ID) { _ = os.Remove(entryFile(w.dirs, w.id, run)) }
 
 // Trim drops the oldest entries, once there are twice as many as a pane keeps.
 func (w *PaneWriter) Trim() {
@@ -162,7 +162,7 @@ func Panes(dirs config.Dirs, alive func(FiledPane) bool) ([]FiledPane, error) {
 
 // ReadEntry gives one of a pane's entries.
 func ReadEntry(dirs config.Dirs, id string, run timeline.ID) (entry Entry[string], ok bool) {
-	ok = load(filepath.Join(PaneDir(dirs, id), run.String()+entrySuffix), &entry) == nil
+	ok = load(entryFile(dirs, id, run), &entry) == nil
 	return entry, ok
 }
 

@@ -9,6 +9,7 @@ import (
 
 	"nacre/internal/config"
 	"nacre/internal/safefile"
+	"nacre/internal/scrub"
 	"nacre/internal/timeline"
 )
 
@@ -85,4 +86,18 @@ func Purge(dirs config.Dirs, doomed func(timeline.ID) bool) error {
 		}
 	}
 	return errors.Join(err, listErr)
+}
+
+// PurgeUnmasked takes out of the panes each command of which a scrubber would mask more, unless its recorder is still writing it.
+func PurgeUnmasked(dirs config.Dirs, scrubber *scrub.Scrubber) error {
+	panes, err := names(panesDir(dirs))
+	for _, pane := range panes {
+		for _, e := range Entries(dirs, pane) {
+			masked := scrubber.Command(e.Command).String() == e.Command && scrubber.Output(e.Lines.Text).String() == e.Lines.Text
+			if !masked && !claimed(runDir(dirs, e.Run)) {
+				err = errors.Join(err, os.RemoveAll(entryFile(dirs, pane, e.Run)))
+			}
+		}
+	}
+	return err
 }
