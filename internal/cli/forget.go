@@ -28,8 +28,12 @@ too: a message and the commands that it ran go together. Your shell's own histor
 			if len(ids) > 0 {
 				selection.IDs = ids
 			}
-			if selection.Scope == "global" && selection.Dir == "" {
+			// In a search these scopes override dir. Here that would erase more than was asked.
+			switch {
+			case selection.Scope == "global":
 				selection.Scope = "" // it narrows nothing, so it is no condition
+			case selection.Dir != "" && (selection.Scope == "host" || selection.Scope == "session"):
+				return usagef("--scope %s does not go with --dir; give one of them", selection.Scope)
 			}
 			if !all && reflect.ValueOf(selection).IsZero() {
 				return usagef("say what to forget: ids, --query, a filter, or --all")

@@ -39,6 +39,18 @@ func TestForget(t *testing.T) {
 	expect(t, exported(home), "git status")
 }
 
+func TestNoScopeMakesForgetIgnoreItsDirectory(t *testing.T) {
+	t.Parallel()
+	home := testkit.NewHome(t)
+	home.Env = append(home.Env, "NACRE_SESSION=mine")
+	home.ImportRuns(run("goes", day, "cwd", "/private/notes"), run("stays", day, "cwd", "/srv", "session", "mine"))
+	for _, scope := range []string{"host", "session"} {
+		expectResult(t, home.Try("forget", "--yes", "--scope", scope, "--dir", "/private"), 2, "does not go with --dir")
+	}
+	home.Run("forget", "--yes", "--scope", "global", "--dir", "/private")
+	expect(t, exported(home), "stays")
+}
+
 func TestIgnoreRules(t *testing.T) {
 	t.Parallel()
 	home := testkit.NewHome(t)
