@@ -76,6 +76,11 @@ func (a *app) scrubRuleCommand(use, short string, args cobra.PositionalArgs) *co
 func (a *app) applyPatterns(ingester *ingest.Ingester, added []string, yes bool) error {
 	rules := scrub.Rules(ingester.Config.Scrub)
 	added = slices.DeleteFunc(added, func(pattern string) bool { return slices.Contains(rules.Patterns, pattern) })
+	const setting = "scrub.patterns"
+	// The variable's patterns would be saved over the file's.
+	if key, _ := ingester.Config.Key(setting); len(added) > 0 && os.Getenv(key.Variable()) != "" {
+		return fmt.Errorf("%s is set here, and takes the place of the saved patterns; unset it, or put the pattern in it and run: nacre scrub apply", key.Variable())
+	}
 	rules.Patterns = slices.Concat(rules.Patterns, added)
 	scrubber, err := scrub.New(rules)
 	if err != nil {
@@ -96,7 +101,7 @@ func (a *app) applyPatterns(ingester *ingest.Ingester, added []string, yes bool)
 	}
 	if len(added) > 0 {
 		list, _ := json.Marshal(rules.Patterns) // a JSON array of strings is TOML too
-		if err := setup.SetSetting(a.dirs, "scrub.patterns", string(list)); err != nil {
+		if err := setup.SetSetting(a.dirs, setting, string(list)); err != nil {
 			return err
 		}
 	}

@@ -101,6 +101,17 @@ func TestANewPatternShowsWhatItWouldChangeFirst(t *testing.T) {
 	}
 }
 
+func TestAddingAPatternLosesNoSavedOne(t *testing.T) {
+	t.Parallel()
+	home := testkit.NewHome(t)
+	home.Run("config", "set", "scrub.patterns", "door-4711")
+	home.Env = append(home.Env, "NACRE_SCRUB_PATTERNS=gate-0815")
+	expectResult(t, home.Try("scrub", "add", "hatch-42", "--yes"), 1, "NACRE_SCRUB_PATTERNS is set")
+	if saved := home.Read(".config/nacre/config.toml"); !strings.Contains(saved, `["door-4711"]`) {
+		t.Errorf("got %s", saved)
+	}
+}
+
 func TestScrubChangesNoOtherByte(t *testing.T) {
 	t.Parallel()
 	home, token := testkit.NewHome(t), testkit.FakeToken()
