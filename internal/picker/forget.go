@@ -22,9 +22,15 @@ func (p *picker) askToForget() {
 	p.doomed = &doomed
 }
 
-func (p *picker) question() string {
-	return fmt.Sprintf("Forget %s? y/n", visible.Count(p.doomed.Runs, "run"))
+// extent also counts the messages that ran or quote the command, since they go with it.
+func extent(doomed recall.Doomed) string {
+	if doomed.Messages == 0 {
+		return visible.Count(doomed.Runs, "run")
+	}
+	return visible.Count(doomed.Runs, "run") + " and " + visible.Count(doomed.Messages, "thread message")
 }
+
+func (p *picker) question() string { return "Forget " + extent(*p.doomed) + "? y/n" }
 
 // answer takes any key but y for a no.
 func (p *picker) answer(k tui.Key) {
@@ -41,7 +47,7 @@ func (p *picker) answer(k tui.Key) {
 		p.message = "cannot forget: " + err.Error()
 		return
 	}
-	p.message = "forgot " + visible.Count(doomed.Runs, "run")
+	p.message = "forgot " + extent(doomed)
 	p.draw() // reading the shells' files takes a moment
 	paths, err := p.memory.StillHeld(doomed)
 	if err != nil {

@@ -74,3 +74,10 @@ func TestAFarMatchIsBroughtIntoView(t *testing.T) {
 		t.Errorf("got %q", got)
 	}
 }
+
+func TestTheQuestionCountsAllThatWouldBeForgotten(t *testing.T) {
+	p := &picker{doomed: &recall.Doomed{Runs: 1, Messages: 2}}
+	if got := p.question(); got != "Forget 1 run and 2 thread messages? y/n" {
+		t.Error(got)
+	}
+}
