@@ -70,11 +70,11 @@ func outputRow(each recall.Line, width int) tui.Line {
 	if each.Match {
 		s = tui.Bold
 	}
-	start := tools.Window(each, width-row.Width())
+	start := tools.Window(each, max(width-row.Width(), 0))
 	if start > 0 {
 		row = row.With("…", tui.Faint)
 	}
-	return row.With(strings.ReplaceAll(visible.Cut(each.Text[start:], 4*width), "\t", "    "), s).Cut(width)
+	return row.With(strings.ReplaceAll(visible.Cut(each.Text[start:], 4*max(width, 0)), "\t", "    "), s).Cut(width)
 }
 
 // toggleOutputPage shows a hit's output: around its first match, or else its end.

@@ -81,3 +81,13 @@ func TestTheQuestionCountsAllThatWouldBeForgotten(t *testing.T) {
 		t.Error(got)
 	}
 }
+
+func TestOutputFitsTheNarrowestScreen(t *testing.T) {
+	for width := 1 - margin; width < 12; width++ {
+		for _, line := range []recall.Line{{}, {Text: "a"}, {Text: "日本 refused", At: 7, Match: true}} {
+			if row := outputRow(line, width); row.Width() > max(width, 0) {
+				t.Errorf("%q in %d columns", row, width)
+			}
+		}
+	}
+}
