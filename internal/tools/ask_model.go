@@ -95,7 +95,8 @@ func askPrompt(found recall.Evidence) scrub.Text {
 
 // Quoted gives the start of a recorded text for a prompt, in about so many bytes, each line behind a margin.
 func Quoted(text string, room int) string {
-	block, used := quoted(defuse(text), room)
+	text = defuse(text)
+	block, used := quoted(text, room)
 	if used < len(text) {
 		block += "(the rest is left out)\n"
 	}

@@ -139,6 +139,15 @@ func TestEntriesForgeNothing(t *testing.T) {
 	}
 }
 
+func TestAQuotationSaysWhenItIsCut(t *testing.T) {
+	text := strings.Repeat("<|", 40) + "end"
+	for room := range 200 {
+		if got := tools.Quoted(text, room); strings.Contains(got, "end") == strings.Contains(got, "left out") {
+			t.Fatalf("in %d bytes: %q", room, got)
+		}
+	}
+}
+
 func TestNoSecretIsSentOrShown(t *testing.T) {
 	secret := strings.ToLower(rand.Text())
 	home := askingHome(t, "mysql -u root -p"+secret, "mysql --database customer4711")
