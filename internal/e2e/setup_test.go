@@ -65,6 +65,23 @@ func TestSetupAndUndo(t *testing.T) {
 	expect(t, exported(home), "make deploy")
 }
 
+func TestUndoKeepsALinkToTheSettings(t *testing.T) {
+	t.Parallel()
+	home := testkit.NewHome(t)
+	home.Env = append(home.Env, "SHELL=/bin/bash")
+	home.Write(".bashrc", "eval \"$(atuin init bash)\"\n") // so that setup saves a choice
+	link, target := home.Path(".config/nacre/config.toml"), home.Path("dotfiles.toml")
+	home.Check(os.MkdirAll(filepath.Dir(link), 0o700))
+	home.Check(os.Symlink(target, link))
+	before := snapshot(home)
+	if home.Run("setup", "--yes"); !strings.Contains(home.Read("dotfiles.toml"), "ctrl_r") {
+		t.Error("setup saved no choice")
+	}
+	if home.Run("setup", "--undo"); !maps.Equal(snapshot(home), before) {
+		t.Errorf("undo left %q", snapshot(home))
+	}
+}
+
 func TestDoctorNamesEachFaultsRemedy(t *testing.T) {
 	t.Parallel()
 	home := testkit.NewHome(t)

@@ -2,7 +2,6 @@ package setup
 
 import (
 	"errors"
-	"os"
 	"regexp"
 	"slices"
 	"strings"
@@ -83,12 +82,19 @@ func UndoChoices(dirs config.Dirs) (names []string, err error) {
 			}
 			return failure == nil
 		})
-		text, _ := safefile.ReadText(dirs.ConfigFile())
-		if onlyHeaders := regexp.MustCompile(`^(?:\s*\[\w+\])*\s*$`); l.created(dirs.ConfigFile()) && onlyHeaders.Match(text) {
-			err = errors.Join(err, os.Remove(dirs.ConfigFile()))
+		if l.created(dirs.ConfigFile()) {
+			_, failure := editFile(dirs.ConfigFile(), removeIfOnlyHeaders)
+			err = errors.Join(err, failure)
 		}
 		l.release(dirs.ConfigFile())
 		return err
 	})
 	return names, err
+}
+
+func removeIfOnlyHeaders(text []byte) ([]byte, error) {
+	if regexp.MustCompile(`^(?:\s*\[\w+\])*\s*$`).Match(text) {
+		return nil, errRemoveFile
+	}
+	return text, nil
 }
