@@ -4,25 +4,12 @@ import (
 	"errors"
 	"regexp"
 	"slices"
-	"strings"
 
 	"nacre/internal/config"
 	"nacre/internal/safefile"
 	"nacre/internal/setup/document"
 	"nacre/internal/source/shell"
 )
-
-// ShellsInUse lists the login shell, and the other installed ones that have a start-up file.
-func ShellsInUse() []shell.Shell {
-	present := ShellsPresent()
-	used := slices.DeleteFunc(slices.Clone(present), func(sh shell.Shell) bool {
-		return !IsLoginShell(sh) && !slices.ContainsFunc(startupFiles(sh), func(file string) bool { return !missing(file) })
-	})
-	if len(used) == 0 { // nothing says which one it is
-		return present
-	}
-	return used
-}
 
 // CtrlROwner names the program that these shells' start-up files bind Ctrl-R to, if any.
 func CtrlROwner(shells []shell.Shell) string {
@@ -51,7 +38,7 @@ func Chosen(dirs config.Dirs, name string) bool {
 	if err != nil {
 		return false
 	}
-	_, chosen := doc.Get(strings.Split(name, ".")...)
+	_, chosen := doc.Get(config.Path(name)...)
 	return chosen
 }
 

@@ -15,8 +15,20 @@ import (
 	"nacre/internal/source/shell"
 )
 
-// ShellsPresent lists the shells that are installed, with the user's login shell first.
-func ShellsPresent() []shell.Shell {
+// ShellsInUse lists the login shell, and the other installed ones that have a start-up file.
+func ShellsInUse() []shell.Shell {
+	present := shellsPresent()
+	used := slices.DeleteFunc(slices.Clone(present), func(sh shell.Shell) bool {
+		return !IsLoginShell(sh) && !slices.ContainsFunc(startupFiles(sh), func(file string) bool { return !missing(file) })
+	})
+	if len(used) == 0 { // nothing says which one it is
+		return present
+	}
+	return used
+}
+
+// shellsPresent lists the shells that are installed, with the user's login shell first.
+func shellsPresent() []shell.Shell {
 	var present []shell.Shell
 	for _, sh := range shell.All() {
 		if IsLoginShell(sh) {
