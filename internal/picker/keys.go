@@ -16,7 +16,7 @@ type binding struct {
 	normal string // more keys, for vi's normal mode and for pages
 	hint   string // a word for the top row, if it deserves one
 	help   string
-	onPage bool // it also works on the inspector and the help
+	onPage bool // it also works on a page
 	act    func(*picker)
 }
 

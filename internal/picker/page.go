@@ -9,7 +9,7 @@ import (
 	"nacre/internal/tui"
 )
 
-// page is a screen of text in place of the list: the inspector or the help.
+// page is a screen of text in place of the list: the inspector, the help or a run's output.
 type page struct {
 	title  string
 	layOut func(width int) []entry

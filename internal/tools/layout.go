@@ -48,12 +48,7 @@ func (r *report) title(format string, args ...any) {
 }
 
 func (r *report) quote(text string) {
-	text = strings.TrimSpace(text)
-	block, used := quoted(text, r.room)
-	if used < len(text) {
-		block = strings.TrimSuffix(block, "\n") + "…\n"
-	}
-	for line := range strings.Lines(block) {
+	for line := range strings.Lines(elided(strings.TrimSpace(text), r.room)) {
 		r.WriteString(r.Margin + line[len(margin):])
 	}
 }

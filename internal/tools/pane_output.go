@@ -95,26 +95,18 @@ func (r *PaneRead) waited(outcome pane.Outcome) string {
 	case r.WaitFor == "":
 		return ""
 	case outcome.Found:
-		return "The text was printed, in this line:\n" + paneTextLine(outcome.Line)
+		return "The text was printed, in this line:\n" + elided(outcome.Line, longestPaneLine)
 	case outcome.Ended:
 		return "The text was not printed, and the command has ended.\n"
 	}
 	return fmt.Sprintf("Timed out after %s: the text has not been printed, and the command is still running.\n", r.Timeout)
 }
 
-func paneTextLine(line string) string {
-	block, used := quoted(line, longestPaneLine)
-	if used < len(line) {
-		block = strings.TrimSuffix(block, "\n") + "…\n"
-	}
-	return block
-}
-
 // lastLines quotes as many as most of the last lines as fit in room.
 func lastLines(lines []string, most, room int) (block string, shown int) {
 	var kept []string
 	for i := len(lines) - 1; i >= 0 && len(kept) < most; i-- {
-		line := paneTextLine(lines[i])
+		line := elided(lines[i], longestPaneLine)
 		if room -= len(line); room < 0 {
 			break
 		}

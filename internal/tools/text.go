@@ -36,6 +36,15 @@ func quoted(text string, room int) (block string, used int) {
 	}
 }
 
+// elided is [quoted], with an ellipsis where it is cut.
+func elided(text string, room int) string {
+	block, used := quoted(text, room)
+	if used < len(text) {
+		block = strings.TrimSuffix(block, "\n") + "…\n"
+	}
+	return block
+}
+
 // field writes a recorded value on one of our own lines, in quotes unless it is a plain word or path.
 func field(name, value string) string {
 	const longest = 200
@@ -51,16 +60,21 @@ func field(name, value string) string {
 	return " " + name + "=" + value
 }
 
+// When writes a time that may be unknown.
+func When(moment timeline.Optional) string {
+	if !moment.Known {
+		return "time unknown"
+	}
+	return visible.Time(time.UnixMilli(moment.Value))
+}
+
 // heading is a run's one line of facts. It leaves out what is unknown, but for the time and the status.
 func heading(run timeline.Run) string {
-	when, exit := "time unknown", "unknown"
-	if run.Start.Known {
-		when = visible.Time(run.Started())
-	}
+	exit := "unknown"
 	if run.Exit.Known {
 		exit = strconv.FormatInt(run.Exit.Value, 10)
 	}
-	line := fmt.Sprintf("[id:%s] %s exit=%s", run.ID, when, exit)
+	line := fmt.Sprintf("[id:%s] %s exit=%s", run.ID, When(run.Start), exit)
 	if run.Timed() {
 		line += " took=" + visible.Duration(run.Duration.Value)
 	}

@@ -6,11 +6,9 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 
 	"nacre/internal/recall"
 	"nacre/internal/timeline"
-	"nacre/internal/visible"
 )
 
 func searchThreadsTool() Tool {
@@ -66,14 +64,6 @@ func originFields(run timeline.Run) string {
 		return ""
 	}
 	return fmt.Sprintf(" thread=%s message=%d", run.Thread, run.Message)
-}
-
-// When writes a time that may be unknown.
-func When(moment timeline.Optional) string {
-	if !moment.Known {
-		return "time unknown"
-	}
-	return visible.Time(time.UnixMilli(moment.Value))
 }
 
 // Kinship says which thread another was forked from or works for, if any.
