@@ -79,7 +79,7 @@ type flakyJSON struct {
 
 func toBriefingJSON(b recall.Briefing) briefingJSON {
 	return briefingJSON{
-		Project: b.Project, Branch: b.Branch, Commit: b.Commit, Running: converted(b.Running, paneAsJSON),
+		Project: b.Project, Branch: b.Branch, Commit: b.Commit, Running: converted(b.Running, toPaneJSON),
 		Commands: converted(b.Commands, func(usual recall.Usual) usualJSON {
 			object := usualJSON{RunJSON: histfile.ToJSON(usual.Last), Role: usual.Role, Result: usual.Result, Checked: usual.Checked}
 			if usual.FailedLater != nil {

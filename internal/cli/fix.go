@@ -97,14 +97,6 @@ type fixJSON struct {
 	Said        []remarkJSON       `json:"messages"`
 }
 
-func converted[From, To any](list []From, convert func(From) To) []To {
-	all := make([]To, len(list))
-	for i, each := range list {
-		all[i] = convert(each)
-	}
-	return all
-}
-
 func toCommitJSON(commit recall.Commit) commitJSON { return commitJSON(commit) }
 
 func toRemarkJSON(r recall.Remark) remarkJSON {

@@ -131,3 +131,27 @@ func previewForget(doomed recall.Doomed) error {
 		return nil
 	})
 }
+
+func previewThreads(out *bufio.Writer, threads []recall.DoomedThread) {
+	const mostShown = 20
+	for _, thread := range threads[:min(len(threads), mostShown)] {
+		detail := visible.Count(thread.Messages, "message")
+		if thread.Whole {
+			detail = "the whole thread"
+		} else if thread.Messages == 0 {
+			detail = "its title"
+		}
+		fmt.Fprintln(out, threadLine(thread.Thread, thread.Updated, detail))
+	}
+	if len(threads) > mostShown {
+		fmt.Fprintf(out, "and %s\n", visible.Count(len(threads)-mostShown, "more thread"))
+	}
+}
+
+func doomedCounts(doomed recall.Doomed) string {
+	counts := visible.Count(doomed.Runs, "run")
+	if len(doomed.Threads) > 0 {
+		counts += " and " + visible.Count(doomed.Messages, "message") + " of " + visible.Count(len(doomed.Threads), "thread")
+	}
+	return counts
+}

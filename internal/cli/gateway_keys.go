@@ -1,14 +1,11 @@
 package cli
 
 import (
-	"bufio"
-	"cmp"
 	"errors"
 	"fmt"
 	"os"
 	"strconv"
 	"strings"
-	"text/tabwriter"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -150,28 +147,4 @@ func unlessZero[T comparable](value T) any {
 		return nil
 	}
 	return value
-}
-
-// printTable prints items as lines of JSON, or else in columns under a heading, with a dash for nil.
-func printTable[T any](items []T, asJSON bool, object func(T) map[string]any, heading string, cells func(T) []any) error {
-	return printing(func(out *bufio.Writer) error {
-		table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
-		if !asJSON && len(items) > 0 {
-			fmt.Fprintln(table, heading)
-		}
-		for _, item := range items {
-			if asJSON {
-				if err := printJSON(out, object(item)); err != nil {
-					return err
-				}
-				continue
-			}
-			var texts []string
-			for _, cell := range cells(item) {
-				texts = append(texts, visible.Line(fmt.Sprint(cmp.Or(cell, "-"))))
-			}
-			fmt.Fprintln(table, strings.Join(texts, "\t"))
-		}
-		return table.Flush()
-	})
 }

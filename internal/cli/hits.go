@@ -62,13 +62,8 @@ type hitJSON struct {
 }
 
 func toHitJSON(hit recall.Hit) hitJSON {
-	all := func(runs []timeline.Run) (objects []histfile.RunJSON) {
-		for _, run := range runs {
-			objects = append(objects, histfile.ToJSON(run))
-		}
-		return objects
-	}
-	return hitJSON{histfile.ToJSON(hit.Run), hit.Match(), hit.Runs, hit.Failures, hit.Output == timeline.Kept, all(hit.Around.Before), all(hit.Around.After), hit.Cursor}
+	before, after := converted(hit.Around.Before, histfile.ToJSON), converted(hit.Around.After, histfile.ToJSON)
+	return hitJSON{histfile.ToJSON(hit.Run), hit.Match(), hit.Runs, hit.Failures, hit.Output == timeline.Kept, before, after, hit.Cursor}
 }
 
 func templateFields(hit recall.Hit) map[string]string {
@@ -119,12 +114,11 @@ func templatePrinter(template string, print0 bool) (func(*bufio.Writer, recall.H
 	}, nil
 }
 
-// printHit writes a line of facts, and under it the command, indented so that it can pass for nothing else.
+// printHit writes a line of facts, and under it the command.
 func printHit(out *bufio.Writer, hit recall.Hit, paint func(style, text string) string) {
-	indent := func(command string) string { return "    " + strings.ReplaceAll(visible.Text(command), "\n", "\n    ") }
 	neighbours := func(runs []timeline.Run) {
 		for _, run := range runs {
-			fmt.Fprintf(out, "  %s\n%s\n", facts(run, paint), paint(dim, indent(run.Command)))
+			fmt.Fprintf(out, "  %s\n%s\n", facts(run, paint), paint(dim, indented(run.Command)))
 		}
 	}
 	neighbours(hit.Around.Before)
@@ -138,7 +132,7 @@ func printHit(out *bufio.Writer, hit recall.Hit, paint func(style, text string) 
 	if hit.Match() != "exact" {
 		line += paint(dim, "  ("+hit.Match()+")")
 	}
-	fmt.Fprintf(out, "%s\n%s\n", line, paint(bold, indent(hit.Command)))
+	fmt.Fprintf(out, "%s\n%s\n", line, paint(bold, indented(hit.Command)))
 	if neighbours(hit.Around.After); len(hit.Around.Before)+len(hit.Around.After) > 0 {
 		fmt.Fprintln(out)
 	}

@@ -60,11 +60,7 @@ type lineJSON struct {
 }
 
 func toLinesJSON(lines []recall.Line) []lineJSON {
-	objects := make([]lineJSON, len(lines))
-	for i, line := range lines {
-		objects[i] = lineJSON{line.Number, line.Text, line.Match}
-	}
-	return objects
+	return converted(lines, func(line recall.Line) lineJSON { return lineJSON{line.Number, line.Text, line.Match} })
 }
 
 type outputJSON struct {

@@ -31,14 +31,8 @@ type paneJSON struct {
 	Tmux    *string `json:"tmux"`
 }
 
-func paneAsJSON(p pane.Pane) paneJSON {
-	known := func(text string) *string {
-		if text == "" {
-			return nil
-		}
-		return &text
-	}
-	object := paneJSON{p.ID, p.Status, p.Kind, known(p.Dir), known(p.Project), known(p.Command), known(p.Startup), known(p.Agent), p.Ports, nil, known(p.Tmux)}
+func toPaneJSON(p pane.Pane) paneJSON {
+	object := paneJSON{p.ID, p.Status, p.Kind, orNull(p.Dir), orNull(p.Project), orNull(p.Command), orNull(p.Startup), orNull(p.Agent), p.Ports, nil, orNull(p.Tmux)}
 	if p.Exit.Known {
 		object.Exit = &p.Exit.Value
 	}
@@ -70,7 +64,7 @@ func printPanes(out *bufio.Writer, panes []pane.Pane, asJSON bool) error {
 	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
 	for _, p := range panes {
 		if asJSON {
-			if err := printJSON(out, paneAsJSON(p)); err != nil {
+			if err := printJSON(out, toPaneJSON(p)); err != nil {
 				return err
 			}
 			continue

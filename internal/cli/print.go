@@ -2,11 +2,11 @@ package cli
 
 import (
 	"bufio"
-	"io"
+	"cmp"
+	"fmt"
 	"os"
-
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
+	"strings"
+	"text/tabwriter"
 
 	"nacre/internal/visible"
 )
@@ -21,13 +21,52 @@ func printing(work func(out *bufio.Writer) error) error {
 	return out.Flush()
 }
 
-// printJSON writes one object on one line.
-func printJSON(out io.Writer, value any) error {
-	data, err := json.Marshal(value, jsontext.AllowInvalidUTF8(true), json.Deterministic(true))
-	if err == nil {
-		_, err = out.Write(append(visible.JSON(data), '\n'))
-	}
-	return err
+// printEach prints a list as JSON lines, or for people with a blank line between its items.
+func printEach[T any](items []T, asJSON bool, toJSON func(T) any, show func(*bufio.Writer, T)) error {
+	return printing(func(out *bufio.Writer) error {
+		for i, item := range items {
+			if asJSON {
+				if err := printJSON(out, toJSON(item)); err != nil {
+					return err
+				}
+				continue
+			}
+			if i > 0 {
+				fmt.Fprintln(out)
+			}
+			show(out, item)
+		}
+		return nil
+	})
+}
+
+// printTable prints items as lines of JSON, or else in columns under a heading, with a dash for nil.
+func printTable[T any](items []T, asJSON bool, object func(T) map[string]any, heading string, cells func(T) []any) error {
+	return printing(func(out *bufio.Writer) error {
+		table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
+		if !asJSON && len(items) > 0 {
+			fmt.Fprintln(table, heading)
+		}
+		for _, item := range items {
+			if asJSON {
+				if err := printJSON(out, object(item)); err != nil {
+					return err
+				}
+				continue
+			}
+			var texts []string
+			for _, cell := range cells(item) {
+				texts = append(texts, visible.Line(fmt.Sprint(cmp.Or(cell, "-"))))
+			}
+			fmt.Fprintln(table, strings.Join(texts, "\t"))
+		}
+		return table.Flush()
+	})
+}
+
+// indented keeps recorded text from passing for one of our lines.
+func indented(text string) string {
+	return "    " + strings.ReplaceAll(visible.Text(text), "\n", "\n    ")
 }
 
 // Styles, as SGR parameters.

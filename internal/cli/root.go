@@ -141,3 +141,9 @@ func say(format string, args ...any) {
 	clearProgress()
 	fmt.Fprintln(os.Stderr, "nacre: "+visible.Text(fmt.Sprintf(format, args...)))
 }
+
+func sayNotes(notes []string) {
+	for _, note := range notes {
+		say("%s", note)
+	}
+}

@@ -13,32 +13,6 @@ import (
 	"nacre/internal/visible"
 )
 
-// printEach prints a list as JSON lines, or for people with a blank line between its items.
-func printEach[T any](items []T, asJSON bool, toJSON func(T) any, show func(*bufio.Writer, T)) error {
-	return printing(func(out *bufio.Writer) error {
-		for i, item := range items {
-			if asJSON {
-				if err := printJSON(out, toJSON(item)); err != nil {
-					return err
-				}
-				continue
-			}
-			if i > 0 {
-				fmt.Fprintln(out)
-			}
-			show(out, item)
-		}
-		return nil
-	})
-}
-
-func orNull(text string) *string {
-	if text == "" {
-		return nil
-	}
-	return &text
-}
-
 func momentJSON(moment timeline.Optional) *string {
 	if !moment.Known {
 		return nil
@@ -97,13 +71,10 @@ type messageJSON struct {
 }
 
 func toMessageJSON(thread recall.Thread, m recall.Message) messageJSON {
-	object := messageJSON{
+	return messageJSON{
 		threadJSON: namesOf(thread), Number: m.Number, Role: m.Role, Time: momentJSON(m.Time), Text: m.Text, Tool: m.Tool, Arguments: m.Arguments, Failed: m.Failed,
+		Runs: converted(m.Runs, histfile.ToJSON),
 	}
-	for _, run := range m.Runs {
-		object.Runs = append(object.Runs, histfile.ToJSON(run))
-	}
-	return object
 }
 
 func toPassageJSON(found recall.Passage, anyTerm bool) messageJSON {
@@ -114,12 +85,11 @@ func toPassageJSON(found recall.Passage, anyTerm bool) messageJSON {
 	return object
 }
 
-// printIndented keeps recorded text from passing for one of our lines.
 func printIndented(out *bufio.Writer, style, text string) {
 	if text = strings.TrimRight(text, "\n"); text == "" {
 		return
 	}
-	if text = "    " + strings.ReplaceAll(visible.Text(text), "\n", "\n    "); style != "" {
+	if text = indented(text); style != "" {
 		text = painter()(style, text)
 	}
 	fmt.Fprintln(out, text)
@@ -204,29 +174,5 @@ func printMessages(out *bufio.Writer, page recall.ThreadPage, wholeResults bool)
 		}
 		printIndented(out, bold, arguments)
 		printIndented(out, dim, result)
-	}
-}
-
-func doomedCounts(doomed recall.Doomed) string {
-	counts := visible.Count(doomed.Runs, "run")
-	if len(doomed.Threads) > 0 {
-		counts += " and " + visible.Count(doomed.Messages, "message") + " of " + visible.Count(len(doomed.Threads), "thread")
-	}
-	return counts
-}
-
-func previewThreads(out *bufio.Writer, threads []recall.DoomedThread) {
-	const mostShown = 20
-	for _, thread := range threads[:min(len(threads), mostShown)] {
-		detail := visible.Count(thread.Messages, "message")
-		if thread.Whole {
-			detail = "the whole thread"
-		} else if thread.Messages == 0 {
-			detail = "its title"
-		}
-		fmt.Fprintln(out, threadLine(thread.Thread, thread.Updated, detail))
-	}
-	if len(threads) > mostShown {
-		fmt.Fprintf(out, "and %s\n", visible.Count(len(threads)-mostShown, "more thread"))
 	}
 }
