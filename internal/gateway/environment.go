@@ -3,6 +3,7 @@ package gateway
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"os"
 	"strconv"
 	"strings"
@@ -83,11 +84,24 @@ func namesUpstream(settings config.LLM) bool {
 	return settings.Address() != config.Defaults().LLM.Address()
 }
 
+// moved reports whether the variables have put another server in the place of one that the user named.
+func moved(before, after config.LLM) bool {
+	return namesUpstream(before) && strings.TrimRight(before.Address(), "/") != strings.TrimRight(after.Address(), "/")
+}
+
 // consent allows the upstream that the variables name, and no other. What own holds for another server is not sent to it.
 func consent(settings *config.LLM, own config.LLM, keyVariable string) {
 	settings.AllowOwnServer = true
-	if namesUpstream(own) && strings.TrimRight(own.Address(), "/") != strings.TrimRight(settings.Address(), "/") {
+	if moved(own, *settings) {
 		settings.APIKeyEnv, settings.APIKeyCommand, settings.Headers, settings.Body = "", "", nil, ""
+	}
+	settings.Models = maps.Clone(own.Models)
+	for alias, model := range own.Models {
+		if moved(own.Named(alias), settings.Named(alias)) {
+			bare := *model
+			bare.APIKeyEnv, bare.APIKeyCommand, bare.Headers, bare.Body = "", "", nil, ""
+			settings.Models[alias] = &bare
+		}
 	}
 	// A local engine needs no key, and the others are not asked without one.
 	needsKey := settings.Backend != config.OpenAI || strings.HasPrefix(settings.BaseURL, openAIURL)

@@ -130,3 +130,17 @@ func TestConsentIsToOneUpstream(t *testing.T) {
 		})
 	}
 }
+
+func TestANamedModelsKeyStaysWithItsServer(t *testing.T) {
+	t.Parallel()
+	ownURL, toOwn := upstream(t, hello...)
+	otherURL, toOther := upstream(t, hello...)
+	for _, url := range []string{ownURL, otherURL} {
+		home := homeWith(t, "OPENAI_BASE_URL="+url, "OWN_KEY=own-key")
+		home.Write(".config/nacre/config.toml", "[llm]\nbase_url = '"+ownURL+"'\n[llm.models.fast]\napi_key_env = 'OWN_KEY'\nbody = '{\"user\": \"own-field\"}'\n")
+		g, _ := serve(home, t)
+		wantAll(t, g.chat(question).text, "Hello.")
+	}
+	wantAll(t, toOwn.String(), "own-key", "own-field")
+	wantNone(t, toOther.String(), "own-key", "own-field")
+}
