@@ -189,16 +189,22 @@ func (c *Client) authorise(request *http.Request) (string, error) {
 	return secret, nil
 }
 
-// secrets lists what a server may echo: the key, and any long word in the user's headers.
+// secrets lists what a server may echo: the key, and any long word in the user's headers or the address's query.
 func (c *Client) secrets() []string {
 	const shortestToken = 16
 	var secrets []string
-	if key := c.sent.Load(); key != nil && *key != "" {
-		secrets = append(secrets, *key)
-	}
 	for _, line := range c.settings.Headers {
 		_, value, _ := strings.Cut(line, ":")
-		secrets = append(secrets, slices.DeleteFunc(strings.Fields(value), func(word string) bool { return len(word) < shortestToken })...)
+		secrets = append(secrets, strings.Fields(value)...)
+	}
+	for pair := range strings.SplitSeq(c.base.RawQuery, "&") {
+		_, value, _ := strings.Cut(pair, "=")
+		plain, _ := url.QueryUnescape(value) // empty if it cannot be
+		secrets = append(secrets, value, plain)
+	}
+	secrets = slices.DeleteFunc(secrets, func(word string) bool { return len(word) < shortestToken })
+	if key := c.sent.Load(); key != nil && *key != "" {
+		return slices.Insert(secrets, 0, *key)
 	}
 	return secrets
 }

@@ -99,6 +99,22 @@ func TestKeyComesOnlyFromOurSettings(t *testing.T) {
 	}
 }
 
+func TestATokenInTheAddressIsNotEchoed(t *testing.T) {
+	token := rand.Text()
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		http.Error(w, r.URL.String()+" is closed to "+r.URL.Query().Get("via"), http.StatusForbidden)
+	}))
+	defer server.Close()
+	_, err := greet(t, clientOf(t, config.LLM{BaseURL: server.URL + "/v1?v=2&via=" + token + "%2B"}))
+	refusal := refused(err, http.StatusForbidden)
+	if refusal == nil {
+		t.Fatal(err)
+	}
+	if start, _ := scrub.FindMask(refusal.Details); start < 0 || strings.Contains(err.Error()+refusal.Details, token) || !strings.Contains(err.Error(), "v=2") {
+		t.Error(err, refusal.Details)
+	}
+}
+
 func cosine(a, b []float32) (sum float64) {
 	for i := range a {
 		sum += float64(a[i] * b[i])

@@ -77,7 +77,7 @@ func (c *Client) garbled(what, remedy string) *Error {
 // mask scrubs another program's words. Servers often echo the key.
 func (c *Client) mask(text string) string {
 	for _, secret := range c.secrets() {
-		text = strings.ReplaceAll(text, secret, "[secret:api-key]")
+		text = strings.ReplaceAll(text, secret, "[secret:api_key]")
 	}
 	return builtInRules().Output(text).String()
 }
