@@ -22,6 +22,8 @@ type draft struct {
 	notices   []string
 	// maskedCalls are the arguments of each call whose result held a mask.
 	maskedCalls []string
+	// maskedFiles are the paths of the standing instructions that held one.
+	maskedFiles []string
 }
 
 func (e Engine) draft(conversation Conversation) *draft {

@@ -105,6 +105,19 @@ func TestArgumentsAreMended(t *testing.T) {
 	}
 }
 
+func TestStandingInstructionsWithASecretAreNotOverwritten(t *testing.T) {
+	t.Parallel()
+	for text, stopped := range map[string]bool{"Deploy with " + testkit.FakeToken(): true, "Build with make.": false} {
+		e := newEngine(32000)
+		e.Model = &scripted{replies: []llm.Reply{call("write", `{"path":"TERMINAL.md","text":"Tidied."}`)}}
+		conversation := engine.Conversation{Files: []engine.File{{Path: "/srv/app/TERMINAL.md", Text: text}}, Messages: []engine.Message{user("tidy it")}, Tools: tools()}
+		turn, err := e.Step(t.Context(), conversation, func(llm.Delta) error { return nil })
+		if errors.Is(err, engine.ErrUnusable) != stopped || (turn.Calls == nil) != stopped {
+			t.Errorf("stopped should be %v: %v, %v", stopped, turn.Calls, err)
+		}
+	}
+}
+
 func TestARefusedCallIsExplainedAndTriedAgain(t *testing.T) {
 	t.Parallel()
 	history := []engine.Message{user("look"), assistant("", "a"), result("a", "TOKEN="+testkit.FakeToken())}

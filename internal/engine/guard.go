@@ -3,6 +3,7 @@ package engine
 import (
 	"fmt"
 	"path"
+	"slices"
 	"strings"
 
 	"nacre/internal/engine/danger"
@@ -41,10 +42,13 @@ func holdsMask(text string) bool {
 	return start >= 0
 }
 
-// sawSecretsIn reports whether a call that named the file gave a result with a mask.
+// sawSecretsIn reports whether the file was sent with a mask, or a call that named it gave a result with one.
 // Paths may be relative to anywhere, so only their last parts are compared.
 func (d *draft) sawSecretsIn(file string) bool {
 	base := func(name string) string { return path.Base(strings.ReplaceAll(name, `\`, "/")) }
+	if slices.ContainsFunc(d.maskedFiles, func(sent string) bool { return base(sent) == base(file) }) {
+		return true
+	}
 	for _, arguments := range d.maskedCalls {
 		value, _ := decode(arguments)
 		object, _ := value.(map[string]any)

@@ -96,6 +96,9 @@ func (d *draft) describeFiles(files []File) {
 			continue
 		}
 		text := d.scrubber.Output(strings.TrimSpace(strings.ReplaceAll(strings.TrimPrefix(file.Text, "\uFEFF"), "\r\n", "\n")))
+		if start, _ := scrub.FindMask(text.String()); start >= 0 {
+			d.maskedFiles = append(d.maskedFiles, file.Path)
+		}
 		characters := 0
 		for offset := range text.String() {
 			if characters++; characters > LongestFile {
