@@ -29,9 +29,9 @@ func TestEachBackendSuggests(t *testing.T) {
 func TestAnExpiredCodexLoginIsImportedAndRefreshed(t *testing.T) {
 	t.Parallel()
 	codex := mockmodel.StartCodex(t, suggests)
-	home := homeWith(t, "BACKEND=codex-oauth", "OPENAI_API=chat_completions", "CODEX_BASE_URL="+codex.URL, "CODEX_ISSUER="+codex.URL, "MODEL=m", "LOG_LEVEL=TRACE")
+	home := homeWith(t, "BACKEND=codex-oauth", "OPENAI_API=chat_completions", "CODEX_BASE_URL="+codex.URL, "CODEX_ISSUER="+codex.URL+"\r", "MODEL=m", "LOG_LEVEL=TRACE")
 	theirs := codex.AuthJSON(-time.Hour)
-	home.Env = append(home.Env, "CODEX_AUTH_FILE="+home.Write("theirs.json", theirs))
+	home.Env = append(home.Env, "CODEX_AUTH_FILE="+home.Write("theirs.json", theirs)+"\r")
 	g, _ := serve(home, t)
 	g.wantFailure(g.chat(question), 502, "auth_error", "nacre gateway auth import")
 	home.Run("gateway", "auth", "import")

@@ -46,7 +46,7 @@ type Account struct {
 
 // New contacts nothing, and reads no file yet.
 func New(settings config.Codex, client *http.Client) *Account {
-	settings.AuthFile = cmp.Or(settings.AuthFile, filepath.Join(cmp.Or(os.Getenv("CODEX_HOME"), config.Home(".codex")), "auth.json"))
+	settings.AuthFile = cmp.Or(settings.AuthFile, filepath.Join(cmp.Or(variable("CODEX_HOME"), config.Home(".codex")), "auth.json"))
 	settings.Issuer, settings.AuthAPI = cmp.Or(settings.Issuer, openAIIssuer), cmp.Or(settings.AuthAPI, openAIIssuer)
 	settings.ClientID = cmp.Or(settings.ClientID, publicClientID)
 	return &Account{settings: settings, http: client, refreshing: make(chan struct{}, 1)}
@@ -149,9 +149,12 @@ func (a *Account) Logout(ctx context.Context) (found bool, err error) {
 
 // FromEnvironment lays the variables of Atuin AI Proxy over settings. Only nacre gateway may call it.
 func FromEnvironment(settings config.Codex) config.Codex {
-	settings.AuthFile, settings.AccountID = os.Getenv("CODEX_AUTH_FILE"), strings.TrimSpace(os.Getenv("CODEX_ACCOUNT_ID"))
-	settings.Issuer, settings.AuthAPI = os.Getenv("CODEX_ISSUER"), os.Getenv("CODEX_AUTH_API_BASE_URL")
-	settings.ClientID = os.Getenv("CODEX_CLIENT_ID")
-	settings.FedRAMP = slices.Contains([]string{"1", "true", "yes", "on"}, strings.ToLower(strings.TrimSpace(os.Getenv("CODEX_FEDRAMP"))))
+	settings.AuthFile, settings.AccountID = variable("CODEX_AUTH_FILE"), variable("CODEX_ACCOUNT_ID")
+	settings.Issuer, settings.AuthAPI = variable("CODEX_ISSUER"), variable("CODEX_AUTH_API_BASE_URL")
+	settings.ClientID = variable("CODEX_CLIENT_ID")
+	settings.FedRAMP = slices.Contains([]string{"1", "true", "yes", "on"}, strings.ToLower(variable("CODEX_FEDRAMP")))
 	return settings
 }
+
+// variable drops the CR that a file from Windows leaves.
+func variable(name string) string { return strings.TrimSpace(os.Getenv(name)) }
