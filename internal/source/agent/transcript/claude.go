@@ -232,9 +232,10 @@ func (p *claude) fullOutput(output string) string {
 	// Only the name is taken from the text, so it cannot lead outside the session's own directory.
 	_, named, _ := strings.Cut(output, "tool-results")
 	named, _, _ = strings.Cut(named, "\n")
+	const subagents = string(filepath.Separator) + "subagents" + string(filepath.Separator)
 	session := strings.TrimSuffix(p.path, ".jsonl")
-	if p.facts.Subagent {
-		session = filepath.Dir(filepath.Dir(p.path))
+	if at := strings.LastIndex(p.path, subagents); p.facts.Subagent && at >= 0 { // a workflow's are deeper in that folder
+		session = p.path[:at]
 	}
 	return cmp.Or(readOutput(filepath.Join(session, "tool-results", filepath.Base(strings.TrimSpace(named)))), output)
 }

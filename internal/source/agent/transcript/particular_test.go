@@ -21,6 +21,20 @@ func caseNamed(name string) transcripts.Case {
 	return all[slices.IndexFunc(all, func(c transcripts.Case) bool { return c.Name == name })]
 }
 
+func TestClaudeSubagentsFindTheirLargeOutput(t *testing.T) {
+	for _, folder := range []string{"subagents", "subagents/workflows/review"} {
+		r := newRecord(t)
+		r.Write(".claude/projects/-p/main/tool-results/big.txt", "all of the output")
+		r.Write(".claude/projects/-p/main/"+folder+"/agent-1.jsonl",
+			`{"type":"assistant","uuid":"a","message":{"content":[{"type":"tool_use","id":"c","name":"Bash","input":{"command":"make"}}]}}
+{"type":"user","uuid":"r","message":{"content":[{"type":"tool_result","tool_use_id":"c","content":"<persisted-output>\nSaved to: /elsewhere/tool-results/big.txt\n</persisted-output>"}]}}
+`)
+		if r.follow(); !strings.Contains(r.String(), `output="all of the output"`) {
+			t.Errorf("in %s:\n%s", folder, r)
+		}
+	}
+}
+
 func TestCodexRolloutIsArchivedAndCompressed(t *testing.T) {
 	c, r := caseNamed("codex"), newRecord(t)
 	edited(c, func(lines []string) []string { return lines[:min(len(lines), 11)] }).Install(r.Home)
