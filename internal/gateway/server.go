@@ -15,9 +15,6 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
-	"os"
-	"runtime"
-	"runtime/debug"
 	"strings"
 	"sync/atomic"
 	"time"
@@ -115,20 +112,6 @@ func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
 	defer cancel()
 	_ = server.Shutdown(deadline) // what is left is closed
 	return nil
-}
-
-// TuneCollector suits the garbage collector to a gateway, until undo is called. By default it
-// would run after every few chats while the heap is small, and let a large heap double. The
-// ballast, which is never touched and so takes no memory, sets a floor under the distance between runs.
-func TuneCollector() (undo func()) {
-	if os.Getenv("GOGC") != "" {
-		return func() {}
-	}
-	ballast, before := make([]byte, 64<<20), debug.SetGCPercent(10)
-	return func() {
-		debug.SetGCPercent(before)
-		runtime.KeepAlive(ballast)
-	}
 }
 
 // OpenChats is how many chats are being served now.

@@ -23,9 +23,6 @@ import (
 	"nacre/internal/visible"
 )
 
-// maxBody bounds a reply. A batch of large vectors is the longest honest one.
-const maxBody = 64 << 20
-
 // Client is the way to one server. It is safe for concurrent use.
 type Client struct {
 	base        *url.URL
@@ -158,57 +155,6 @@ func (c *Client) request(ctx context.Context, build func() outgoing) (*http.Requ
 	return request, nil
 }
 
-const keyPlaceholder = "{{api_key}}"
-
-// authorise adds the credentials and the user's headers. If one of those takes the key, no other does.
-func (c *Client) authorise(request *http.Request) (string, error) {
-	header := request.Header
-	secret, err := c.credentials.sign(request.Context(), header)
-	if err != nil {
-		return "", err
-	}
-	c.sent.Store(&secret)
-	placed := slices.ContainsFunc(c.settings.Headers, func(line string) bool { return strings.Contains(line, keyPlaceholder) })
-	anthropic := c.settings.Backend == config.Anthropic
-	switch {
-	case placed && secret == "":
-		return "", failure(Credentials, "a header takes %s, but no key is named; set llm.api_key_env or llm.api_key_command", keyPlaceholder)
-	case placed || secret == "":
-	case anthropic:
-		header.Set("X-Api-Key", secret)
-	default:
-		header.Set("Authorization", "Bearer "+secret)
-	}
-	if anthropic {
-		header.Set("Anthropic-Version", "2023-06-01")
-	}
-	for _, line := range c.settings.Headers {
-		name, value, _ := strings.Cut(line, ":")
-		header.Set(name, strings.ReplaceAll(strings.TrimSpace(value), keyPlaceholder, secret))
-	}
-	return secret, nil
-}
-
-// secrets lists what a server may echo: the key, and any long word in the user's headers or the address's query.
-func (c *Client) secrets() []string {
-	const shortestToken = 16
-	var secrets []string
-	for _, line := range c.settings.Headers {
-		_, value, _ := strings.Cut(line, ":")
-		secrets = append(secrets, strings.Fields(value)...)
-	}
-	for pair := range strings.SplitSeq(c.base.RawQuery, "&") {
-		_, value, _ := strings.Cut(pair, "=")
-		plain, _ := url.QueryUnescape(value) // empty if it cannot be
-		secrets = append(secrets, value, plain)
-	}
-	secrets = slices.DeleteFunc(secrets, func(word string) bool { return len(word) < shortestToken })
-	if key := c.sent.Load(); key != nil && *key != "" {
-		return slices.Insert(secrets, 0, *key)
-	}
-	return secrets
-}
-
 func (c *Client) send(request *http.Request, body *watchedBody, read func(io.Reader) error) error {
 	response, err := c.http.Do(request)
 	if err != nil {
@@ -247,45 +193,6 @@ func (c *Client) unreachable(ctx context.Context, err error) *Error {
 		return failure(Network, "%s is not trusted: %s; add its certificate to the system's", c, c.quote(err.Error()))
 	}
 	return failure(Network, "cannot reach %s: %s; start it, or correct llm.base_url", c, c.quote(err.Error())).passing()
-}
-
-var errSilence = errors.New("the server is silent")
-
-func (c *Client) silent(begun bool) *Error {
-	what := "sent no reply for"
-	if begun {
-		what = "stalled in its reply for"
-	}
-	return failure(Timeout, "%s %s %s; if the model is just slow, raise llm.timeout_seconds", c, what, c.silence)
-}
-
-// watchedBody fails when the server says too much, or nothing for too long.
-type watchedBody struct {
-	client *Client
-	ctx    context.Context
-	from   io.Reader
-	timer  *time.Timer
-	size   int
-}
-
-func (b *watchedBody) Read(into []byte) (int, error) {
-	// The clock runs only while we wait, so a slow listener is not blamed on the server.
-	if b.size > 0 {
-		b.timer.Reset(b.client.silence)
-	}
-	count, err := b.from.Read(into)
-	if b.size += count; b.size > 0 {
-		b.timer.Stop()
-	}
-	switch {
-	case b.size > maxBody:
-		return 0, b.client.garbled("sent a reply of over 64 MB", checkServer)
-	case err == nil || errors.Is(err, io.EOF):
-		return count, err
-	case errors.Is(context.Cause(b.ctx), errSilence):
-		return count, b.client.silent(b.size > 0)
-	}
-	return count, failure(Network, "%s broke off its reply: %s; %s", b.client, b.client.quote(err.Error()), checkServer).passing()
 }
 
 // exchangeJSON is exchange for a reply that is one JSON value.
