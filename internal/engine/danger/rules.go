@@ -2,7 +2,6 @@ package danger
 
 import (
 	_ "embed" // for the rules
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -81,7 +80,7 @@ func (c call) meets(condition string) bool {
 	})
 }
 
-var shortFlags = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^-[a-zA-Z0-9]{1,6}$`) })
+var shortFlags = pattern(`^-[a-zA-Z0-9]{1,6}$`)
 
 // hasLetter finds -r in -rf.
 func hasLetter(arg string, letter byte) bool {

@@ -1,6 +1,6 @@
 // Package agent knows where each coding agent keeps its files, and what goes in them.
 //
-// Supporting another agent is one entry in [All].
+// Supporting another agent is one entry in [All], and one in [Hooks] if it can report its commands.
 package agent
 
 import (

@@ -1,7 +1,7 @@
 // Package histfile reads shells' history files and other tools' databases.
 //
 // It only ever reads them, and gives their text unscrubbed. Supporting another
-// format is one file and one row of the table below.
+// format is one file and one row of [Formats].
 package histfile
 
 import (

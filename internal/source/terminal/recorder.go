@@ -1,7 +1,7 @@
 // Package terminal records what commands print, and keeps each pane's state in files.
 //
-// Bytes come from a pseudo-terminal that wraps the shell ([Wrap]), from tmux
-// ([Pipe]) or from one command ([Run]), and all go the same way:
+// Bytes come from a pseudo-terminal that wraps the shell or from tmux (both
+// through [Main]), or from one command ([Run]), and all go the same way:
 //
 //	copy loop -> splitter -> queue -> recorder -> screen -> scrub -> capture
 //

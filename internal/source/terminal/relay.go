@@ -2,7 +2,6 @@ package terminal
 
 import (
 	"io"
-	"os"
 	"sync/atomic"
 	"time"
 )
@@ -48,9 +47,4 @@ func (r *relay) drain() {
 		}
 		last = now
 	}
-}
-
-func writeTo(file *os.File, data []byte) error {
-	_, err := file.Write(data)
-	return err
 }

@@ -83,7 +83,7 @@ func runOnPipes(cmd *exec.Cmd, record recordFunc) (int, error) {
 		_ = writers[i].Close() // the command has its own
 		relays = append(relays, startRelay(readers[i], func(data []byte) error {
 			lines.add(i, data)
-			err := writeTo(output, data)
+			_, err := output.Write(data)
 			if err != nil {
 				_ = readers[i].Close()
 			}
