@@ -183,6 +183,19 @@ func TestSearchSeesTheJournalWhileTheStoreIsLocked(t *testing.T) {
 	}
 }
 
+func TestTheHooksIDNamesARunThatTheFileShowedFirst(t *testing.T) {
+	t.Parallel()
+	home, hooks := testkit.NewHome(t), timeline.NewID()
+	home.Write(".zsh_history", testkit.ZshLine(epoch, "make"))
+	own := home.JSON("export")[0]["id"].(string)
+	scrubber, _ := scrub.New(scrub.Rules{})
+	home.Check(journal.Add(config.Dirs{Data: home.Path(".local/share/nacre")},
+		journal.Event[scrub.Text]{Run: hooks, Command: scrubber.Command("make"), Outcome: timeline.Outcome{Start: timeline.Some(epoch * 1000)}}))
+	for _, id := range []string{own, hooks.String(), hooks.String()[:8]} {
+		expect(t, column(home.JSON("search", "--json", "--id", id), "id"), own)
+	}
+}
+
 func TestImportReportsWhatItLeftOut(t *testing.T) {
 	t.Parallel()
 	home := testkit.NewHome(t)

@@ -68,6 +68,11 @@ func (v *view) byID(prefix string) (Hit, error) {
 			hits = append(slices.DeleteFunc(hits, func(hit Hit) bool { return hit.Row == row }), Hit{Run: run, Row: row, Runs: 1})
 		}
 	}
+	if len(hits) == 0 {
+		for record := range v.WithHookID(low, high) {
+			hits = append(hits, Hit{Run: record.Run(v.text), Row: record.Row, Runs: 1})
+		}
+	}
 	switch len(hits) {
 	case 0:
 		return Hit{}, fmt.Errorf("no run has the id %s; a search gives them", prefix)

@@ -130,6 +130,13 @@ func (tx *Tx) WithID(low, high timeline.ID, after int64) iter.Seq[Record] {
 	return tx.records("WHERE row > ? AND id BETWEEN ? AND ? AND +command IS NOT NULL", after, int64(low), int64(high))
 }
 
+// WithHookID yields up to two runs that a hook named within a range. A pane shows that
+// id, which is not the run's own if a history file saw the run first.
+func (tx *Tx) WithHookID(low, high timeline.ID) iter.Seq[Record] {
+	return tx.records(`WHERE row IN (SELECT row FROM sightings WHERE source = (SELECT id FROM sources WHERE kind = ?) AND key BETWEEN ? AND ?)
+		AND +command IS NOT NULL LIMIT 2`, int64(timeline.Hook), int64(low), int64(high))
+}
+
 // SetOutput notes what has become of a run's output, unless the run is gone.
 func (tx *Tx) SetOutput(row int64, output timeline.Output) {
 	if old := tx.Record(row); old.Command != 0 {
