@@ -20,8 +20,14 @@ func versionCommand() *cobra.Command {
 	}
 }
 
-// version is the module's, as the Go toolchain stamped it.
+// release is set by goreleaser.
+var release string
+
+// version is the release's, or else the module's as the Go toolchain stamped it.
 func version() string {
+	if release != "" {
+		return release
+	}
 	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" && info.Main.Version != "(devel)" {
 		return info.Main.Version
 	}
