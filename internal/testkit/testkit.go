@@ -63,20 +63,27 @@ type Home struct {
 // NewHome makes an empty home, with nacre first on its PATH.
 func NewHome(t testing.TB) *Home {
 	t.Helper()
-	dir, err := filepath.EvalSymlinks(t.TempDir())
+	parent, err := os.MkdirTemp("", "home") //nolint:usetesting // t.TempDir fails a test if a detached recorder writes after it
+	if err == nil {
+		parent, err = filepath.EvalSymlinks(parent)
+	}
+	dir := filepath.Join(parent, "user")
+	if err == nil {
+		err = os.Mkdir(dir, 0o755)
+	}
 	if err != nil {
 		t.Fatal(err)
 	}
 	path := filepath.Dir(Binary(t)) + string(filepath.ListSeparator) + os.Getenv("PATH")
 	home := &Home{T: t, Dir: dir, Env: []string{"HOME=" + dir, "PATH=" + path, "TZ=UTC", "LANG=C.UTF-8", "TMUX_TMPDIR=" + dir}}
-	t.Cleanup(home.remove)
+	t.Cleanup(func() { remove(parent) })
 	return home
 }
 
 // remove outlasts a detached recorder or maintainer that is still writing.
-func (h *Home) remove() {
+func remove(dir string) {
 	for range 100 {
-		if os.RemoveAll(h.Dir) == nil {
+		if os.RemoveAll(dir) == nil {
 			return
 		}
 		time.Sleep(50 * time.Millisecond)

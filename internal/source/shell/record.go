@@ -49,7 +49,7 @@ func record(dirs config.Dirs, m message) error {
 func sentAt(stdin *os.File) time.Time {
 	const tick = 5 * time.Millisecond // file times trail the clock by up to this
 	now := time.Now()
-	if info, err := stdin.Stat(); err == nil && info.Mode()&os.ModeNamedPipe != 0 && now.Sub(info.ModTime()).Abs() < time.Minute {
+	if info, err := stdin.Stat(); err == nil && info.Mode()&os.ModeNamedPipe != 0 && now.Sub(info.ModTime()).Abs() < time.Hour {
 		return info.ModTime().Add(tick)
 	}
 	return now
