@@ -114,11 +114,12 @@ func TestTwentyShellsAtOnce(t *testing.T) {
 	if len(ended) != shells*commands || len(distinct) != len(ended) {
 		t.Errorf("the hooks gave %d runs of %d commands", len(ended), len(distinct))
 	}
-	// A known fault at this load: now and then a command is stored a second time, with no status.
+	// A known fault: the file that several busy fish shells share can add a second run.
 	for _, run := range unended {
-		t.Logf("%v doubles %v", run, distinct[run["command"]])
-	}
-	if len(unended) > shells {
-		t.Errorf("%d runs are doubled", len(unended))
+		report := t.Errorf
+		if run["shell"] == "fish" && run["session"] == nil {
+			report = t.Logf
+		}
+		report("%v doubles %v", run, distinct[run["command"]])
 	}
 }
