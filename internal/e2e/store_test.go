@@ -217,3 +217,25 @@ func TestTheStoreRemembersWhereItsSourcesAre(t *testing.T) {
 	home.Append("odd/place", testkit.ZshLine(epoch, "two"))
 	expect(t, home.Commands("export"), "one", "two")
 }
+
+func TestAFileReorderedWithinABusySecondDoublesNothing(t *testing.T) {
+	t.Parallel()
+	home := testkit.NewHome(t)
+	write := func(jobs string) {
+		var file strings.Builder
+		for job := range strings.FieldsSeq(jobs) {
+			second := epoch
+			if job == "early" || job == "late" {
+				second += map[string]int{"early": -9, "late": 9}[job]
+			}
+			fmt.Fprintf(&file, "- cmd: job %s\n  when: %d\n", job, second)
+		}
+		home.Write(".local/share/fish/fish_history", file.String())
+	}
+	write("early late c b a")
+	exported(home)
+	write("early a d e b f g c h i j k l late")
+	if got := exported(home); len(got) != 14 {
+		t.Errorf("got %q", got)
+	}
+}

@@ -42,6 +42,8 @@ type alignment struct {
 func align(old, now []item) []int32 {
 	a := alignByTime(old, now)
 	a.eachGap(a.pairByOrder)
+	// What looked like a rewrite's time may be a busy second, whose entries fish has reordered.
+	a.pairOn(nil, func(it item) item { return item{text: it.text, stamp: it.stamp} })
 	a.eachGap(a.coverRegrouped)
 	a.pairMoved()
 	return a.pairs

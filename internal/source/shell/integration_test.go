@@ -114,7 +114,7 @@ func TestTwentyShellsAtOnce(t *testing.T) {
 	if len(ended) != shells*commands || len(distinct) != len(ended) {
 		t.Errorf("the hooks gave %d runs of %d commands", len(ended), len(distinct))
 	}
-	// A known fault: the file that several busy fish shells share can add a second run.
+	// It is not yet proved that the file which busy fish shells share never adds a second run.
 	for _, run := range unended {
 		report := t.Errorf
 		if run["shell"] == "fish" && run["session"] == nil {
