@@ -29,7 +29,7 @@ func (v *voice) delta(delta llm.Delta) error {
 		return v.say(delta.Text)
 	}
 	v.held = strings.TrimLeft(v.held+delta.Text, " \t\r\n")
-	if v.thinking || strings.HasPrefix(v.held, thoughtStart) {
+	for v.thinking || strings.HasPrefix(v.held, thoughtStart) {
 		_, rest, ended := strings.Cut(v.held, thoughtEnd)
 		if v.thinking = !ended; v.thinking {
 			v.held = v.held[max(len(v.held)-len(thoughtEnd), 0):]

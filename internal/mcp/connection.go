@@ -2,13 +2,11 @@ package mcp
 
 import (
 	"bufio"
-	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
-	"regexp"
 	"sync"
 	"time"
 
@@ -89,8 +87,8 @@ func (c *connection) send(data []byte, answers jsonrpc.ID) error {
 func (c *connection) receive() {
 	defer c.Close()
 	for {
-		line, tooLong, err := c.readLine()
-		if message := c.decode(line, tooLong); message != nil {
+		message, err := c.next()
+		if message != nil {
 			select {
 			case c.messages <- message:
 			case <-c.closed:
@@ -112,36 +110,36 @@ func (c *connection) owesAnswers() bool {
 	return len(c.unanswered) > 0
 }
 
-// readLine keeps only the two ends of a line that is too long, where its id will be.
-func (c *connection) readLine() (line []byte, tooLong bool, err error) {
-	const end = 512
+// next reads one line. It answers one that is no request by itself, and then gives nil.
+func (c *connection) next() (_ jsonrpc.Message, err error) {
+	var line []byte
+	var shape outline
 	for err = bufio.ErrBufferFull; errors.Is(err, bufio.ErrBufferFull); {
 		var part []byte
 		part, err = c.in.ReadSlice('\n')
-		if line = append(line, part...); len(line) > maxRequestBytes || tooLong && len(line) > 2*end {
-			line, tooLong = append(line[:end:end], line[len(line)-end:]...), true
+		if shape.add(part); len(line) <= maxRequestBytes {
+			line = append(line, part...)
 		}
 	}
-	return bytes.TrimSpace(bytes.TrimPrefix(line, []byte("\uFEFF"))), tooLong, err
+	return c.decode(line, &shape), err
 }
 
-// decode answers a line that is no message by itself, and then gives nil.
-func (c *connection) decode(line []byte, tooLong bool) jsonrpc.Message {
-	if len(line) == 0 {
+func (c *connection) decode(line []byte, shape *outline) jsonrpc.Message {
+	if len(line) > maxRequestBytes {
+		c.refuse(shape, jsonrpc.CodeInvalidRequest, fmt.Sprintf("the request is over the limit of %d MB", maxRequestBytes>>20))
 		return nil
 	}
-	if tooLong {
-		c.refuse(line, jsonrpc.CodeInvalidRequest, fmt.Sprintf("the request is over the limit of %d MB", maxRequestBytes>>20))
+	if line = trimmed(line); len(line) == 0 {
 		return nil
 	}
 	message, err := jsonrpc.DecodeMessage(line)
 	if err != nil && !json.Valid(line) {
-		c.refuse(line, jsonrpc.CodeParseError, "the line is not valid JSON")
+		c.refuse(shape, jsonrpc.CodeParseError, "the line is not valid JSON")
 		return nil
 	}
 	request, isRequest := message.(*jsonrpc.Request)
 	if !isRequest { // we send no requests, so nothing else is due
-		c.refuse(line, jsonrpc.CodeInvalidRequest, "the line must be one JSON-RPC 2.0 request; batches are not supported")
+		c.refuse(shape, jsonrpc.CodeInvalidRequest, "the line must be one JSON-RPC 2.0 request; batches are not supported")
 		return nil
 	}
 	if request.IsCall() {
@@ -152,11 +150,7 @@ func (c *connection) decode(line []byte, tooLong bool) jsonrpc.Message {
 	return request
 }
 
-func (c *connection) refuse(line []byte, code int64, reason string) {
-	id := json.RawMessage("null")
-	if found := regexp.MustCompile(`"id"\s*:\s*(-?\d{1,18}|"[^"\\]{0,100}")`).FindSubmatch(line); found != nil && json.Valid(found[1]) {
-		id = found[1]
-	}
-	data, _ := json.Marshal(map[string]any{"jsonrpc": "2.0", "id": id, "error": jsonrpc.Error{Code: code, Message: reason}})
+func (c *connection) refuse(shape *outline, code int64, reason string) {
+	data, _ := json.Marshal(map[string]any{"jsonrpc": "2.0", "id": json.RawMessage(shape.id()), "error": jsonrpc.Error{Code: code, Message: reason}})
 	_ = c.send(data, jsonrpc.ID{}) // a broken output shows at the next answer
 }

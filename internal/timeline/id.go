@@ -35,10 +35,10 @@ func (id ID) String() string {
 
 // IDRange gives the lowest and highest id that start with prefix.
 func IDRange(prefix string) (low, high ID, ok bool) {
-	if prefix == "" || len(prefix) > idLength {
+	if prefix = strings.ToLower(prefix); prefix == "" || len(prefix) > idLength {
 		return 0, 0, false
 	}
-	for _, char := range strings.ToLower(prefix) {
+	for _, char := range prefix {
 		digit := strings.IndexRune(idAlphabet, char)
 		if digit < 0 {
 			return 0, 0, false

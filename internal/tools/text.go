@@ -55,7 +55,7 @@ func field(name, value string) string {
 		value = visible.Cut(value, longest) + "…"
 	}
 	if strings.ContainsAny(value, ` "=[]|`) {
-		value = `"` + strings.ReplaceAll(value, `"`, `\"`) + `"`
+		value = `"` + strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace(value) + `"`
 	}
 	return " " + name + "=" + value
 }

@@ -60,7 +60,7 @@ func readShape(folder string) (shape, error) {
 		return shape{}, fmt.Errorf("it is of type %q, with %s and %s positions, and nacre runs only BERT with gelu and absolute positions", s.Type, s.Activation, s.Positioning)
 	}
 	mostTokens := min(cmp.Or(s.MostTokens, s.Positions), s.Positions)
-	if min(s.Width, s.Inner, s.Heads, s.Layers) == 0 || s.Width%s.Heads != 0 || mostTokens < 3 {
+	if min(s.Width, s.Inner, s.Heads, s.Layers) == 0 || s.Width%s.Heads != 0 || mostTokens < 3 || s.Epsilon < 0 || s.Epsilon > 1 {
 		return shape{}, errors.New("config.json does not give the sizes of a BERT model")
 	}
 	return shape{

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"math"
 	"os"
 	"path/filepath"
 	"slices"
@@ -74,7 +75,7 @@ func read[T fmt.Stringer](dirs config.Dirs, run timeline.ID, convert func(text s
 	if err != nil {
 		return out, err
 	}
-	head, tail := headAndTail(append(parts, s.Screen), s.Limit)
+	head, tail := headAndTail(append(parts, s.Screen), max(s.Limit, 0))
 	out.Head.Text = convert(head.Text, s.Rules)
 	if tail.First > 0 {
 		out.Tail = Lines[T]{tail.First, convert(tail.Text, s.Rules)}
@@ -124,6 +125,9 @@ func headAndTail(parts []Lines[string], limit int) (head, tail Lines[string]) {
 	var joined []string
 	first, next := 1, 1
 	for _, part := range parts {
+		if part.First < 1 || part.First > math.MaxInt/2 { // only damage gives such a number
+			continue
+		}
 		for ; part.First < next && part.Text != ""; part.First++ {
 			_, part.Text, _ = strings.Cut(part.Text, "\n")
 		}

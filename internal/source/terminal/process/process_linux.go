@@ -15,8 +15,12 @@ func path(pid int, name string) string { return fmt.Sprintf("/proc/%d/%s", pid, 
 // Find gives a process, unless it has ended.
 func Find(pid int) (Process, bool) {
 	data, _ := os.ReadFile(path(pid, "stat"))
+	return parseStat(pid, string(data))
+}
+
+func parseStat(pid int, stat string) (Process, bool) {
 	// The name, in brackets, may hold anything.
-	fields := strings.Fields(string(data[strings.LastIndexByte(string(data), ')')+1:]))
+	fields := strings.Fields(stat[strings.LastIndexByte(stat, ')')+1:])
 	if len(fields) < 20 || fields[0] == "Z" {
 		return Process{}, false
 	}
@@ -73,17 +77,23 @@ func Ports(family []Process) []int {
 	if len(sockets) == 0 {
 		return nil
 	}
-	const listening = "0A"
 	var ports []int
 	for _, table := range []string{"net/tcp", "net/tcp6"} {
 		data, _ := os.ReadFile(path(family[0].Pid, table))
-		for line := range strings.Lines(string(data)) {
-			if fields := strings.Fields(line); len(fields) > 9 && fields[3] == listening && sockets[fields[9]] {
-				_, hex, _ := strings.Cut(fields[1], ":")
-				port, _ := strconv.ParseUint(hex, 16, 16)
+		ports = append(ports, listeningPorts(string(data), sockets)...)
+	}
+	return sorted(ports)
+}
+
+func listeningPorts(table string, sockets map[string]bool) (ports []int) {
+	const listening = "0A"
+	for line := range strings.Lines(table) {
+		if fields := strings.Fields(line); len(fields) > 9 && fields[3] == listening && sockets[fields[9]] {
+			_, hex, _ := strings.Cut(fields[1], ":")
+			if port, err := strconv.ParseUint(hex, 16, 16); err == nil && port > 0 {
 				ports = append(ports, int(port))
 			}
 		}
 	}
-	return sorted(ports)
+	return ports
 }

@@ -4,6 +4,7 @@ package tmux
 import (
 	"cmp"
 	"context"
+	"crypto/rand"
 	"fmt"
 	"os"
 	"os/exec"
@@ -54,20 +55,36 @@ type Pane struct {
 
 // Panes lists the server's panes.
 func (s Server) Panes() ([]Pane, error) {
-	const field, record = "<nacre|field>", "<nacre|record>\n"
-	names := strings.Fields("pane_id pane_tty pane_pid pane_pipe pane_dead alternate_on pane_dead_status window_activity pane_current_path pane_start_command window_panes")
-	out, err := s.run("list-panes", "-a", "-F", "#{"+strings.Join(names, "}"+field+"#{")+"}"+strings.TrimSpace(record))
-	var panes []Pane
+	list := newPaneList()
+	out, err := s.run("list-panes", "-a", "-F", list.format())
+	return list.read(out), err
+}
+
+// paneList is the form of one answer. Its separators are random, or a directory's name could hold them.
+type paneList struct{ field, record string }
+
+const paneFields = "pane_id pane_tty pane_pid pane_pipe pane_dead alternate_on pane_dead_status window_activity pane_current_path pane_start_command window_panes"
+
+func newPaneList() paneList {
+	word := rand.Text()
+	return paneList{"<" + word + "|field>", "<" + word + "|record>"}
+}
+
+func (l paneList) format() string {
+	return "#{" + strings.ReplaceAll(paneFields, " ", "}"+l.field+"#{") + "}" + l.record
+}
+
+func (l paneList) read(out string) (panes []Pane) {
 	seen := map[string]bool{} // a window can be in several sessions
-	for line := range strings.SplitSeq(out, record) {
-		if f := strings.Split(line, field); len(f) == len(names) && !seen[f[0]] {
+	for line := range strings.SplitSeq(out, l.record+"\n") {
+		if f := strings.Split(line, l.field); len(f) == strings.Count(paneFields, " ")+1 && !seen[f[0]] {
 			seen[f[0]] = true
 			pid, _ := strconv.Atoi(f[2])
 			active, _ := strconv.ParseInt(f[7], 10, 64)
 			panes = append(panes, Pane{f[0], f[1], pid, f[3] == "1", f[4] == "1", f[5] == "1", f[10] == "1", f[6], time.Unix(active, 0), f[8], unquote(f[9])})
 		}
 	}
-	return panes, err
+	return panes
 }
 
 // unquote undoes the quoting that tmux gives a command of one argument, which is a shell's script.
@@ -75,7 +92,11 @@ func unquote(command string) string {
 	if len(command) < 2 || !strings.ContainsAny(command[:1], `"'`) || command[len(command)-1] != command[0] {
 		return command
 	}
-	return strings.NewReplacer(`\\`, `\`, `\"`, `"`, `\$`, `$`, `\n`, "\n", `\t`, "\t", `\~`, "~").Replace(command[1 : len(command)-1])
+	script := command[1 : len(command)-1]
+	if strings.Contains(strings.NewReplacer(`\\`, "", `\"`, "").Replace(script), command[:1]) {
+		return command // it has several arguments
+	}
+	return strings.NewReplacer(`\\`, `\`, `\"`, `"`, `\$`, `$`, `\n`, "\n", `\t`, "\t", `\~`, "~").Replace(script)
 }
 
 // Text gives a pane's screen and up to history rows before it, with wrapped lines joined.
