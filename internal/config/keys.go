@@ -85,6 +85,9 @@ func (k Key) Help() string { return k.tag.Get("help") }
 
 // Choices are the values that the setting may have, if there are only a few.
 func (k Key) Choices() []string {
+	if k.tag.Get("form") == "backend" {
+		return backendNames()
+	}
 	return strings.FieldsFunc(k.tag.Get("choices"), func(char rune) bool { return char == ',' })
 }
 

@@ -11,22 +11,12 @@ import (
 	"time"
 )
 
-// The backends.
-const (
-	OpenAI     = "openai"
-	Anthropic  = "anthropic"
-	CodexToken = "codex-token"
-	CodexOAuth = "codex-oauth"
-)
-
 // The protocols of the backend OpenAI.
 const (
 	AutoAPI         = "auto"
 	ChatCompletions = "chat_completions"
 	Responses       = "responses"
 )
-
-const ollamaURL = "http://localhost:11434/v1"
 
 // LLM names a model server, and any further models. It holds no API key, only where to find one.
 type LLM struct {
@@ -36,7 +26,7 @@ type LLM struct {
 	APIKeyEnv      string   `toml:"api_key_env" form:"variable" help:"The name of the environment variable that holds the server's API key."`
 	APIKeyCommand  string   `toml:"api_key_command" help:"A shell command that prints the API key, used if that variable is empty."`
 	TimeoutSeconds int      `toml:"timeout_seconds" positive:"true" help:"How long the server may stay silent, before its reply or within it."`
-	Backend        string   `toml:"backend" choices:"openai,anthropic,codex-token,codex-oauth" help:"The kind of server."`
+	Backend        string   `toml:"backend" form:"backend" help:"The kind of server."`
 	API            string   `toml:"api" choices:"auto,chat_completions,responses" help:"The protocol of an openai server; auto tries both."`
 	WindowTokens   int      `toml:"window_tokens" help:"The model's context window. 0 means 32,768 on this machine, and 128,000 elsewhere."`
 	Headers        []string `toml:"headers" form:"header" help:"More request headers, each as Name: value. {{api_key}} stands for the key."`
@@ -59,7 +49,7 @@ type NamedModel struct {
 	Model          string   `toml:"model" help:"The server's name for the model, if it is not the alias."`
 	Name           string   `toml:"name" help:"The name that lists show, if it is not the alias."`
 	Description    string   `toml:"description" help:"What lists say of the model."`
-	Backend        string   `toml:"backend" choices:"openai,anthropic,codex-token,codex-oauth"`
+	Backend        string   `toml:"backend" form:"backend"`
 	BaseURL        string   `toml:"base_url" form:"url"`
 	API            string   `toml:"api" choices:"auto,chat_completions,responses"`
 	APIKeyEnv      string   `toml:"api_key_env" form:"variable"`
@@ -94,13 +84,7 @@ func (l LLM) Address() string {
 	if l.BaseURL != "" && l.BaseURL != ollamaURL {
 		return l.BaseURL
 	}
-	switch l.Backend {
-	case Anthropic:
-		return "https://api.anthropic.com/v1"
-	case CodexToken, CodexOAuth:
-		return "https://chatgpt.com/backend-api/codex"
-	}
-	return ollamaURL
+	return BackendNamed(l.Backend).Address
 }
 
 // Timeout is how long the server may stay silent.

@@ -8,7 +8,6 @@
 package engine
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -136,8 +135,12 @@ func (e *Engine) ask(ctx context.Context, draft *draft, voice *voice) (llm.Reply
 	for {
 		sent := requestSize(request)
 		reply, err := e.Model.Chat(ctx, request, voice.delta)
-		reply.Usage = cmp.Or(reply.Usage, estimate(sent, reply))
-		if refusal, ok := errors.AsType[*llm.Error](err); !ok || !refusal.TooLong() || reply.Text != "" || e.Window <= smallestWindow {
+		refusal, failed := errors.AsType[*llm.Error](err)
+		// A server counts last, or never. Without an estimate, leaving before the end would get round a quota.
+		if reply.Usage.Input == 0 && (reply.Usage.Output > 0 || err != nil && !failed) {
+			reply.Usage.Input = llm.EstimateTokens(sent)
+		}
+		if !failed || !refusal.TooLong() || reply.Text != "" || e.Window <= smallestWindow {
 			return reply, err
 		}
 		e.Window = max(min(e.Window, sent/bytesPerToken)*2/3, smallestWindow)

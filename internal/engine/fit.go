@@ -129,20 +129,6 @@ func toolSize(tool llm.Tool) int {
 	return size(tool.Name) + size(tool.Description) + size(tool.Schema) + messageOverhead
 }
 
-// estimate stands in for the usage that a server sends last, or never. Without
-// it, dropping a connection just before the end would get round a quota.
-func estimate(sent int, reply llm.Reply) llm.Usage {
-	const usualBytesPerToken = 4
-	said := len(reply.Text)
-	for _, call := range reply.Calls {
-		said += len(call.Name) + len(call.Arguments)
-	}
-	if said == 0 {
-		return llm.Usage{}
-	}
-	return llm.Usage{Input: sent / usualBytesPerToken, Output: max(said/usualBytesPerToken, 1)}
-}
-
 // shareOf is the longest that any text may be, for messages to fit room.
 func shareOf(messages []llm.Message, room int) int {
 	var sizes []int

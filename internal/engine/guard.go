@@ -8,6 +8,7 @@ import (
 
 	"nacre/internal/engine/danger"
 	"nacre/internal/scrub"
+	"nacre/internal/visible"
 )
 
 // guard refuses a call that would destroy a secret, or run something dangerous with no confirmation.
@@ -29,10 +30,19 @@ func (d *draft) guard(tool Tool, call checkedCall) error {
 	if holdsMask(command) {
 		return fmt.Errorf("%s was stopped, because the command holds a mask in place of a real secret; read the secret from its variable or file", call.Name)
 	}
-	if rating := danger.Rate(command); rating.Level > danger.Low {
+	if rating := rate(command); rating.Level > danger.Low {
 		return fmt.Errorf("%s was stopped, because the command is dangerous (%s); offer it with %s, for the user to confirm", call.Name, rating.Reason, SuggestCommand)
 	}
 	return nil
+}
+
+// rate also distrusts a command that the user, who is asked about it, could not read.
+func rate(command string) danger.Rating {
+	rating := danger.Rate(command)
+	if visible.Text(command) != command {
+		return danger.Rating{Level: danger.High, Reason: strings.TrimPrefix(rating.Reason+"; it holds characters that cannot be seen", "; ")}
+	}
+	return rating
 }
 
 // holdsMask also finds one that is quoted or escaped for a shell, a pattern or a URL, or in other capitals.

@@ -5,7 +5,6 @@ import (
 	"sync"
 
 	"nacre/internal/engine/danger"
-	"nacre/internal/visible"
 )
 
 // SuggestCommand is the tool with which the model ends its turn on a command.
@@ -63,10 +62,7 @@ func suggestionOf(call checkedCall) *Suggestion {
 
 // Rated raises the danger to our own rating of the command. A [Turn]'s suggestion has been through it.
 func (s Suggestion) Rated() Suggestion {
-	if visible.Text(s.Command) != s.Command {
-		s.raise(danger.Rating{Level: danger.High, Reason: "it holds characters that cannot be seen"})
-	}
-	if rating := danger.Rate(s.Command); rating.Level > danger.Low {
+	if rating := rate(s.Command); rating.Level > danger.Low {
 		s.raise(rating)
 	}
 	return s

@@ -162,6 +162,7 @@ func TestWhatWouldDestroyASecretIsStopped(t *testing.T) {
 		{"edit_file", `{"file_path":".env","old_string":"PORT=1","new_string":"PORT=2\nTOKEN=[secret:github_pat]"}`, true},
 		{"execute_shell_command", `{"command":"echo 'TOKEN=[secret:github_pat]' >.env"}`, true},
 		{"execute_shell_command", `{"command":"rm -rf ~"}`, true},
+		{"execute_shell_command", `{"command":"ls \u202e\u001b[8m; make clean"}`, true},
 		{"edit_file", `{"file_path":".env","old_string":"PORT=1","new_string":"PORT=2"}`, false},
 		{"write_file", `{"file_path":"other/.env","content":"PORT=2"}`, false},
 		{"execute_shell_command", `{"command":"git status"}`, false},
@@ -171,6 +172,19 @@ func TestWhatWouldDestroyASecretIsStopped(t *testing.T) {
 			g.wantFailure(r, 502, "upstream_protocol_error", test.name+" was stopped")
 		} else if r.events != "tool_call done" {
 			t.Errorf("%v gave %s", test, r.body)
+		}
+	}
+}
+
+// Atuin runs "SHELL -c COMMAND", and the guard can read only a shell's language.
+func TestACommandRunsOnlyInAShell(t *testing.T) {
+	t.Parallel()
+	for shell, allowed := range map[string]bool{"zsh": true, "python3": false, "psql": false, "./bash": false, "rm": false} {
+		g := start(t, []act{calls(0, "execute_shell_command", encode(object{"command": "drop table users", "shell": shell})), ends("tool_calls")})
+		if r := g.chat(withTools()); !allowed {
+			g.wantFailure(r, 502, "upstream_protocol_error", "shell must be one of")
+		} else if r.events != "tool_call done" {
+			t.Errorf("%s gave %s", shell, r.body)
 		}
 	}
 }

@@ -68,16 +68,12 @@ func ModelSettings(cfg config.Config) (config.LLM, error) {
 }
 
 // upstreamVariables names a backend's variables. With no address of its own, it has the usual one.
-func upstreamVariables(backend string) (key, url, usualURL string) {
-	switch backend {
-	case config.OpenAI:
-		return "OPENAI_API_KEY", "OPENAI_BASE_URL", openAIURL
-	case config.Anthropic:
-		return "ANTHROPIC_API_KEY", "ANTHROPIC_BASE_URL", ""
-	case config.CodexToken:
-		return "CODEX_ACCESS_TOKEN", "CODEX_BASE_URL", ""
+func upstreamVariables(name string) (key, url, usualURL string) {
+	if name == config.OpenAI { // whose default in the settings is a local engine
+		usualURL = openAIURL
 	}
-	return "", "CODEX_BASE_URL", ""
+	backend := config.BackendNamed(name)
+	return backend.KeyVariable, backend.URLVariable, usualURL
 }
 
 func namesUpstream(settings config.LLM) bool {

@@ -223,10 +223,13 @@ func TestAccountsAreAskedAndTold(t *testing.T) {
 	wantAll(t, g.log.String(), "the database is down")
 	wantNone(t, r.body, "database")
 
-	g = start(t, []act{says("a reply that is dropped"), stalls}, use)
-	accounts.refusals <- nil
-	g.open(chatRoute, question).Body.Close()
-	if chat := <-accounts.chats; chat.Outcome != gateway.ClientGone || chat.Usage.Input == 0 || chat.Usage.Output == 0 {
-		t.Errorf("recorded %+v", chat)
+	long := strings.Repeat("word ", 100)
+	for _, dropped := range []act{says(long), delta(object{"reasoning_content": long}), says("<think>" + long)} {
+		g = start(t, []act{dropped, stalls}, use)
+		accounts.refusals <- nil
+		g.open(chatRoute, question).Body.Close()
+		if chat := <-accounts.chats; chat.Outcome != gateway.ClientGone || chat.Usage.Input == 0 || chat.Usage.Output < 100 {
+			t.Errorf("recorded %+v", chat)
+		}
 	}
 }

@@ -64,10 +64,11 @@ var clientTools = sync.OnceValue(func() []engine.Tool {
 		return path
 	}
 
+	// Atuin starts whatever program is named as the shell, and the guard can read only a shell's language.
 	run := engine.NewTool("execute_shell_command", "Run a harmless command whose output you need. For one that the user asked for, use suggest_command.", `{
 		"type": "object", "required": ["command"], "properties": {
 		"command": {"type": "string"},
-		"shell": {"type": "string", "description": "Default bash"},
+		"shell": {"type": "string", "enum": ["bash", "sh", "zsh", "fish", "nu", "pwsh", "powershell"], "description": "Default bash"},
 		"dir": {"type": "string"},
 		"timeout": {"type": "integer", "description": "Seconds, up to 600; default 30"}}}`)
 	run.Runs = "command"

@@ -5,8 +5,6 @@ import (
 	"net/url"
 	"slices"
 	"strings"
-
-	"nacre/internal/config"
 )
 
 const keyPlaceholder = "{{api_key}}"
@@ -20,18 +18,14 @@ func (c *Client) authorise(request *http.Request) (string, error) {
 	}
 	c.sent.Store(&secret)
 	placed := slices.ContainsFunc(c.settings.Headers, func(line string) bool { return strings.Contains(line, keyPlaceholder) })
-	anthropic := c.settings.Backend == config.Anthropic
 	switch {
 	case placed && secret == "":
 		return "", failure(Credentials, "a header takes %s, but no key is named; set llm.api_key_env or llm.api_key_command", keyPlaceholder)
 	case placed || secret == "":
-	case anthropic:
-		header.Set("X-Api-Key", secret)
+	case c.backend.keyHeader != "":
+		header.Set(c.backend.keyHeader, secret)
 	default:
 		header.Set("Authorization", "Bearer "+secret)
-	}
-	if anthropic {
-		header.Set("Anthropic-Version", "2023-06-01")
 	}
 	for _, line := range c.settings.Headers {
 		name, value, _ := strings.Cut(line, ":")
@@ -40,22 +34,26 @@ func (c *Client) authorise(request *http.Request) (string, error) {
 	return secret, nil
 }
 
-// secrets lists what a server may echo: the key, and any long word in the user's headers or the address's query.
-func (c *Client) secrets() []string {
+// secrets lists what a server may echo, the longest first: the key, and any long word of the user's headers or of the address after its host.
+func (c *Client) secrets() (secrets []string) {
 	const shortestToken = 16
-	var secrets []string
+	words := slices.Concat(strings.Split(c.base.EscapedPath(), "/"), strings.Split(c.base.RawQuery, "&"))
 	for _, line := range c.settings.Headers {
 		_, value, _ := strings.Cut(line, ":")
-		secrets = append(secrets, strings.Fields(value)...)
+		words = append(words, strings.Fields(value)...)
 	}
-	for pair := range strings.SplitSeq(c.base.RawQuery, "&") {
-		_, value, _ := strings.Cut(pair, "=")
-		plain, _ := url.QueryUnescape(value) // empty if it cannot be
-		secrets = append(secrets, value, plain)
+	for _, word := range words {
+		_, value, _ := strings.Cut(word, "=")
+		for _, part := range append(strings.FieldsFunc(word, func(char rune) bool { return strings.ContainsRune(`=;,"`, char) }), value, word) {
+			inPath, _ := url.PathUnescape(part) // empty if it cannot be
+			inQuery, _ := url.QueryUnescape(part)
+			secrets = append(secrets, part, inPath, inQuery)
+		}
 	}
 	secrets = slices.DeleteFunc(secrets, func(word string) bool { return len(word) < shortestToken })
 	if key := c.sent.Load(); key != nil && *key != "" {
-		return slices.Insert(secrets, 0, *key)
+		secrets = append(secrets, *key)
 	}
-	return secrets
+	slices.SortStableFunc(secrets, func(a, b string) int { return len(b) - len(a) })
+	return slices.Compact(secrets)
 }

@@ -96,8 +96,8 @@ func (c *Catalog) model(alias string) *persistent {
 func (c *Catalog) Warnings() []string {
 	var warnings []string
 	for _, client := range c.clients() {
-		if s := client.settings; isCodex(s) && s.API == config.ChatCompletions {
-			warnings = append(warnings, "the backend "+s.Backend+" does not speak chat_completions, so responses is used")
+		if warning := client.backend.warning; warning != nil && warning(client.settings) != "" {
+			warnings = append(warnings, warning(client.settings))
 		}
 	}
 	slices.Sort(warnings)

@@ -9,7 +9,7 @@ import (
 
 // chatChunk is one event of a Chat Completions stream, or a whole reply.
 type chatChunk struct {
-	Error   any
+	Error   json.RawMessage
 	Choices []struct {
 		Delta        *chatDelta
 		Message      *chatDelta
@@ -56,12 +56,11 @@ func (s *chatStream) event(name string, data []byte) error {
 		return s.say(text)
 	}
 	var chunk chatChunk
-	switch err := json.Unmarshal(data, &chunk); {
-	case name == "error" || chunk.Error != nil:
-		return s.client.reported(data)
-	case err != nil:
-		return s.broken()
-	case chunk.Usage != nil:
+	err := json.Unmarshal(data, &chunk)
+	if err = s.fault(name, chunk.Error, data, err); err != nil {
+		return err
+	}
+	if chunk.Usage != nil {
 		s.usage = Usage{chunk.Usage.Input, chunk.Usage.Output, chunk.Usage.Details.Cached}
 	}
 	if len(chunk.Choices) == 0 {
@@ -93,8 +92,8 @@ func (s *chatStream) add(delta *chatDelta) error {
 	if text := delta.Content + delta.Refusal; text != "" {
 		return s.say(text)
 	}
-	if delta.Reasoning != "" || delta.ReasoningContent != "" {
-		return s.hear(Delta{Thinking: true})
+	if reasoning := cmp.Or(delta.Reasoning, delta.ReasoningContent); reasoning != "" {
+		return s.think(reasoning)
 	}
 	return nil
 }

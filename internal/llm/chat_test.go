@@ -256,7 +256,7 @@ func TestModelThatTakesNoTemperature(t *testing.T) {
 
 func gather(client *Client, body io.Reader) (Reply, error) {
 	draft := &draft{client: client, hear: ignore}
-	err := client.readEvents(body, routeOf(client.settings, "m").protocols[0].read(draft))
+	err := client.readEvents(body, client.backend.route(client.settings, "m").protocols[0].read(draft))
 	if errors.Is(err, errDone) {
 		err = nil
 	}

@@ -19,7 +19,6 @@ import (
 	"time"
 
 	"nacre/internal/config"
-	"nacre/internal/llm/codex"
 	"nacre/internal/visible"
 )
 
@@ -28,6 +27,7 @@ type Client struct {
 	base        *url.URL
 	http        *http.Client
 	settings    config.LLM
+	backend     backend
 	credentials credentials
 	silence     time.Duration
 	fields      map[string]json.RawMessage // the user's, for each chat request
@@ -42,25 +42,20 @@ func New(settings config.LLM) (*Client, error) {
 	if err != nil || base.Host == "" {
 		return nil, failure(Settings, "the server's address is not a URL; %s", checkURL)
 	}
-	base.Path = strings.TrimRight(base.Path, "/")
+	root := strings.TrimRight(base.EscapedPath(), "/")
 	for _, path := range []string{chatPath, responsesPath, messagesPath} {
-		base.Path = strings.TrimSuffix(base.Path, path)
+		root = strings.TrimSuffix(root, path)
 	}
-	if settings.Backend == config.Anthropic && !strings.HasSuffix(base.Path, "/v1") {
-		base.Path += "/v1" // Anthropic's own clients take the address without it
-	}
+	backend := backends[config.BackendNamed(settings.Backend).Name]()
+	base.RawPath = strings.TrimSuffix(root, backend.pathEnd) + backend.pathEnd
+	base.Path, _ = url.PathUnescape(base.RawPath) // it was escaped a moment ago
 	c := &Client{
 		base: base, http: newHTTPClient(settings.AllowRemote || settings.AllowOwnServer), settings: settings, silence: settings.Timeout(),
-		learned: newRecent[string](), opaque: newRecent[json.RawMessage](),
+		backend: backend, learned: newRecent[string](), opaque: newRecent[json.RawMessage](),
 	}
 	key := &apiKey{variable: settings.APIKeyEnv, command: settings.APIKeyCommand}
-	switch {
-	case !isCodex(settings):
-		c.credentials = key
-	case settings.Backend == config.CodexToken && key.variable+key.command != "":
-		c.credentials = codexCredentials{codex.New(settings.Codex, c.http), key}
-	default:
-		c.credentials = codexCredentials{account: codex.New(settings.Codex, c.http)}
+	if c.credentials = key; backend.credentials != nil {
+		c.credentials = backend.credentials(settings, c.http, key)
 	}
 	if settings.Body != "" && json.Unmarshal([]byte(settings.Body), &c.fields) != nil {
 		return nil, failure(Settings, "llm.body is not a JSON object; correct it")
@@ -151,6 +146,7 @@ func (c *Client) request(ctx context.Context, build func() outgoing) (*http.Requ
 	request.Header.Set("Content-Type", "application/json")
 	// This is not sent. It has net/http try again when a kept connection turns out to be closed, as llama.cpp's is after a stream.
 	request.Header["Idempotency-Key"] = nil
+	maps.Copy(request.Header, c.backend.header)
 	maps.Copy(request.Header, out.header)
 	return request, nil
 }
@@ -218,7 +214,7 @@ var ErrUnlisted = errors.New("the backend does not list its models")
 
 // Models lists the names that the server offers.
 func (c *Client) Models(ctx context.Context) ([]string, error) {
-	if isCodex(c.settings) {
+	if !c.backend.listsModels {
 		_, err := c.credentials.sign(ctx, http.Header{})
 		return nil, cmp.Or(c.rename(err), ErrUnlisted)
 	}

@@ -10,6 +10,7 @@ import (
 	"runtime"
 	"strings"
 	"testing"
+	"unicode"
 
 	"nacre/internal/config"
 	"nacre/internal/scrub"
@@ -102,16 +103,25 @@ func TestKeyComesOnlyFromOurSettings(t *testing.T) {
 func TestATokenInTheAddressIsNotEchoed(t *testing.T) {
 	token := rand.Text()
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		http.Error(w, r.URL.String()+" is closed to "+r.URL.Query().Get("via"), http.StatusForbidden)
+		http.Error(w, fmt.Sprint(r.URL, " is closed: ", r.URL.Path, r.URL.Query(), strings.FieldsFunc(r.Header.Get("Cookie"), unicode.IsPunct), r.Header["Cookie"]), http.StatusForbidden)
 	}))
 	defer server.Close()
-	_, err := greet(t, clientOf(t, config.LLM{BaseURL: server.URL + "/v1?v=2&via=" + token + "%2B"}))
-	refusal := refused(err, http.StatusForbidden)
-	if refusal == nil {
-		t.Fatal(err)
-	}
-	if start, _ := scrub.FindMask(refusal.Details); start < 0 || strings.Contains(err.Error()+refusal.Details, token) || !strings.Contains(err.Error(), "v=2") {
-		t.Error(err, refusal.Details)
+	for _, settings := range []config.LLM{
+		{BaseURL: "/v1?v=2&via=" + token + "%2B"},
+		{BaseURL: "/v1?v=2&" + token},
+		{BaseURL: "/" + token + "/v1?v=2"},
+		{BaseURL: "/v1/%C3%A9" + token[:9] + "%2F" + token[9:] + "?v=2"},
+		{BaseURL: "/v1?v=2", Headers: []string{"Cookie: a=" + token + ";b=c"}},
+	} {
+		settings.BaseURL = server.URL + settings.BaseURL
+		_, err := greet(t, clientOf(t, settings))
+		refusal := refused(err, http.StatusForbidden)
+		if refusal == nil {
+			t.Fatal(err)
+		}
+		if start, _ := scrub.FindMask(refusal.Details); start < 0 || strings.Contains(err.Error()+refusal.Details, token[9:]) || !strings.Contains(err.Error(), "/chat/completions?v=2") {
+			t.Error(err, refusal.Details)
+		}
 	}
 }
 

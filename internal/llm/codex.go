@@ -14,8 +14,25 @@ import (
 	"nacre/internal/llm/codex"
 )
 
-func isCodex(settings config.LLM) bool {
-	return settings.Backend == config.CodexToken || settings.Backend == config.CodexOAuth
+func init() { backends[config.CodexToken], backends[config.CodexOAuth] = chatGPT, chatGPT }
+
+// chatGPT is the backend of a ChatGPT account, by a token or by a login.
+func chatGPT() backend {
+	return backend{
+		route: codexRoute,
+		credentials: func(settings config.LLM, client *http.Client, key *apiKey) credentials {
+			if settings.Backend != config.CodexToken || key.variable+key.command == "" {
+				key = nil
+			}
+			return codexCredentials{codex.New(settings.Codex, client), key}
+		},
+		warning: func(settings config.LLM) string {
+			if settings.API != config.ChatCompletions {
+				return ""
+			}
+			return "the backend " + settings.Backend + " does not speak chat_completions, so responses is used"
+		},
+	}
 }
 
 // CodexAccount is for the commands that manage the login. Running one is consent to contact its issuer.
@@ -76,7 +93,7 @@ func (c codexCredentials) grant(ctx context.Context, refused string) (grant code
 }
 
 // codexRoute is Responses as ChatGPT's backend takes it. Some models there exist only in its "lite" form.
-func codexRoute(model string) route {
+func codexRoute(_ config.LLM, model string) route {
 	plain, lite := protocol{config.Responses, codexRequest, readResponses}, protocol{"responses-lite", liteRequest, readResponses}
 	if slices.Contains([]string{"gpt-5.6-luna", "gpt-5.6-sol", "gpt-5.6-terra"}, model) {
 		return route{protocols: []protocol{lite}}

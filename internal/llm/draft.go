@@ -16,6 +16,7 @@ type draft struct {
 	text   strings.Builder
 	calls  []*openCall
 	usage  Usage
+	thought, awaited int // bytes of reasoning, and of the arguments of a call that is not open yet
 	begun  bool
 	finish string // in the words of Chat Completions
 }
@@ -34,6 +35,12 @@ func (d *draft) say(text string) error {
 	}
 	d.text.WriteString(text)
 	return d.hear(Delta{Text: text})
+}
+
+// think counts reasoning, and passes on only that there is some.
+func (d *draft) think(text string) error {
+	d.thought += len(text)
+	return d.hear(Delta{Thinking: true})
 }
 
 func (d *draft) open(index int) *openCall {
@@ -57,16 +64,28 @@ func (d *draft) checkSize() error {
 	return nil
 }
 
-func (d *draft) broken() error {
-	return d.client.garbled("sent JSON that is broken, or is not a model's reply", checkServer)
+// fault judges an event by its name, its error field and the error from decoding it.
+func (d *draft) fault(name string, reported json.RawMessage, data []byte, undecoded error) error {
+	switch {
+	case name == "error" || isSet(reported):
+		return d.client.reported(data)
+	case undecoded != nil:
+		return d.client.garbled("sent JSON that is broken, or is not a model's reply", checkServer)
+	}
+	return nil
 }
+
+func isSet(raw json.RawMessage) bool { return len(raw) > 0 && string(raw) != "null" }
 
 // reply is the result of a stream that ended with err, which may be nil.
 func (d *draft) reply(err error) (Reply, error) {
 	reply := Reply{Text: d.text.String(), Usage: d.usage, Cut: d.finish == "length" || d.finish == "content_filter"}
-	if d.finish == "" && reply.Usage != (Usage{}) { // the output is counted only at the end
-		const bytesPerToken = 4
-		reply.Usage.Output = max(reply.Usage.Output, len(reply.Text)/bytesPerToken)
+	if d.finish == "" || d.usage.Output == 0 { // a server counts the output only at the end, if at all
+		made := len(reply.Text) + d.thought + d.awaited
+		for _, call := range d.calls {
+			made += len(call.name) + len(call.arguments)
+		}
+		reply.Usage.Output = max(d.usage.Output, EstimateTokens(made))
 	}
 	blank := strings.TrimSpace(reply.Text) == ""
 	switch err = cmp.Or(err, d.checkSize()); {

@@ -8,7 +8,6 @@ import (
 	"sort"
 	"strings"
 
-	"nacre/internal/config"
 	"nacre/internal/scrub"
 	"nacre/internal/visible"
 )
@@ -32,8 +31,8 @@ const (
 // Embed gives a vector of length 1 for each text, in order and all of one size.
 // It adds the model's task prefix, and reads only the start of a long text.
 func (c *Client) Embed(ctx context.Context, model string, task Task, texts []scrub.Text) ([][]float32, error) {
-	if cmp.Or(c.settings.Backend, config.OpenAI) != config.OpenAI {
-		return nil, failure(Settings, "only the backend openai gives embeddings; set llm.backend to it, and make the chat model a named one")
+	if !c.backend.embeds {
+		return nil, failure(Settings, "the backend %s gives no embeddings; set llm.backend to openai, and make the chat model a named one", c.settings.Backend)
 	}
 	var vectors [][]float32
 	prefix := TaskPrefix(model, task)

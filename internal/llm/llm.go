@@ -75,10 +75,16 @@ type Reply struct {
 	Cut   bool // a length limit or a content filter ended the text
 }
 
-// Usage counts tokens. It is zero if the server did not say.
+// Usage counts tokens. If the server did not say, the input is zero and the output is estimated.
 type Usage struct {
 	Input, Output int
 	Cached        int // of the input
+}
+
+// EstimateTokens gives the usual count for a text of so many bytes.
+func EstimateTokens(size int) int {
+	const bytesPerToken = 4
+	return (size + bytesPerToken - 1) / bytesPerToken
 }
 
 // Add counts more tokens.

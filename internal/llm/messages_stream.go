@@ -52,18 +52,16 @@ type thought struct {
 func (s *messagesStream) event(name string, data []byte) error {
 	var event messagesEvent
 	err := json.Unmarshal(data, &event)
-	switch name = cmp.Or(event.Type, name); {
-	case name == "error" || isSet(event.Error):
-		return s.client.reported(data)
-	case err != nil:
-		return s.broken()
+	name = cmp.Or(event.Type, name)
+	if err = s.fault(name, event.Error, data, err); err != nil {
+		return err
 	}
 	s.count(event.Message.Usage)
 	s.count(event.Usage)
 	switch name {
 	case "message_start":
 		s.begun = true
-		return s.hear(Delta{Thinking: true})
+		return s.think("")
 	case "content_block_start":
 		return s.start(event.Index, event.Block)
 	case "content_block_delta":
@@ -112,7 +110,7 @@ func (s *messagesStream) grow(index int, delta messagesBlock, input string) erro
 	if delta.Thinking+delta.Signature != "" && len(s.thoughts) > 0 {
 		last := s.thoughts[len(s.thoughts)-1]
 		last.text, last.signature = append(last.text, delta.Thinking...), append(last.signature, delta.Signature...)
-		return s.hear(Delta{Thinking: true})
+		return s.think(delta.Thinking)
 	}
 	return s.say(delta.Text)
 }

@@ -7,8 +7,6 @@ import (
 	"io"
 	"log/slog"
 	"net/http"
-
-	"nacre/internal/config"
 )
 
 type object = map[string]any
@@ -27,32 +25,6 @@ type route struct {
 	wrong func(*Error) bool
 }
 
-func routeOf(settings config.LLM, model string) route {
-	switch {
-	case isCodex(settings):
-		return codexRoute(model)
-	case settings.Backend == config.Anthropic:
-		return route{protocols: []protocol{messages()}}
-	case settings.API == config.ChatCompletions:
-		return route{protocols: []protocol{chatCompletions()}}
-	case settings.API == config.Responses:
-		return route{protocols: []protocol{responses()}}
-	}
-	return route{[]protocol{chatCompletions(), responses()}, wrongEndpoint}
-}
-
-// wrongEndpoint tells a server or model that lacks an API from one that dislikes the request, say for its length.
-func wrongEndpoint(refusal *Error) bool {
-	switch refusal.Status {
-	case http.StatusNotFound, http.StatusMethodNotAllowed:
-		return true
-	case http.StatusBadRequest, http.StatusUnprocessableEntity:
-		return !refusal.TooLong() && refusal.mentions("/responses", "responses api", "chat/completions", "chat completions", "chatcompletion", "endpoint",
-			"not a chat model", "unsupported_api", "unsupported model", "unsupported_model", "model_not_supported", "model is not supported")
-	}
-	return false
-}
-
 // serverModel is a model on one server, with no retries.
 type serverModel struct {
 	client *Client
@@ -61,7 +33,7 @@ type serverModel struct {
 
 // Chat starts with the protocol that last worked for the model.
 func (m serverModel) Chat(ctx context.Context, request Request, hear func(Delta) error) (Reply, error) {
-	route := routeOf(m.client.settings, m.name)
+	route := m.client.backend.route(m.client.settings, m.name)
 	first, second := route.protocols[0], route.protocols[len(route.protocols)-1]
 	if learned, _ := m.client.learned.get(m.name); learned == second.name {
 		first, second = second, first

@@ -146,6 +146,30 @@ func TestOutputOfABrokenReplyIsEstimated(t *testing.T) {
 	}
 }
 
+func TestReasoningAndArgumentsOfABrokenReplyAreCounted(t *testing.T) {
+	long := strings.Repeat("four", 50)
+	for body, settings := range map[string]config.LLM{
+		delta(`"reasoning":"` + long + `"`):                                     viaChat,
+		fragment(`"id":"a",`, "f", long):                                        viaChat,
+		event("response.reasoning_text.delta", `"delta":"`+long+`"`):            viaResponses,
+		event("response.function_call_arguments.delta", `"delta":"`+long+`"`):   viaResponses,
+		opened + block(0, `"type":"thinking"`) + piece(0, "thinking", long):     viaMessages,
+		opened + block(0, `"type":"tool_use"`) + piece(0, "partial_json", long): viaMessages,
+	} {
+		if reply, _ := gather(clientOf(t, settings), strings.NewReader(body)); reply.Usage.Output < 50 {
+			t.Errorf("%s counts as %+v", body, reply.Usage)
+		}
+	}
+}
+
+func TestEveryBackendHasItsFile(t *testing.T) {
+	for _, row := range config.Backends() {
+		if backends[row.Name] == nil || len(backends[row.Name]().route(config.LLM{}, "m").protocols) == 0 {
+			t.Errorf("nothing says how to talk to %s", row.Name)
+		}
+	}
+}
+
 func TestMessagesAlternateAndAreCached(t *testing.T) {
 	a := scrub.Constant("a")
 	out := messagesRequest(clientOf(t, viaMessages), "m", Request{System: a, Messages: []Message{
@@ -178,7 +202,7 @@ func TestSignaturesGoBackWithTheirCall(t *testing.T) {
 		if err != nil || reply.Text != "" {
 			t.Fatal(reply, err)
 		}
-		if data, _ := json.Marshal(routeOf(test.settings, "m").protocols[0].request(client, "m", answered(hello, reply)).payload); !strings.Contains(string(data), test.want) {
+		if data, _ := json.Marshal(client.backend.route(test.settings, "m").protocols[0].request(client, "m", answered(hello, reply)).payload); !strings.Contains(string(data), test.want) {
 			t.Errorf("sent %s", data)
 		}
 	}

@@ -95,12 +95,11 @@ func (s *responsesStream) event(name string, data []byte) error {
 	}
 	var event responsesEvent
 	err := json.Unmarshal(data, &event)
-	switch name = cmp.Or(event.Type, name); {
-	case name == "error" || isSet(event.Error):
-		return s.client.reported(data)
-	case err != nil:
-		return s.broken()
-	case name == "" && event.Output != nil:
+	name = cmp.Or(event.Type, name)
+	if err = s.fault(name, event.Error, data, err); err != nil {
+		return err
+	}
+	if name == "" && event.Output != nil {
 		return s.end(event.Status, event.responsesResult)
 	}
 	kind, ours := strings.CutPrefix(name, "response.")
@@ -113,22 +112,23 @@ func (s *responsesStream) event(name string, data []byte) error {
 		if event.Item.Type == "function_call" {
 			s.unended++
 		}
+	case "function_call_arguments.delta":
+		s.awaited += len(argumentText(event.Delta))
 	case "output_item.done":
 		return s.add(event.Item)
 	case "completed", "incomplete", "failed":
 		return s.end(kind, event.Response)
 	case "created", "reasoning_text.delta", "reasoning_summary_text.delta":
-		return s.hear(Delta{Thinking: true})
+		return s.think(argumentText(event.Delta))
 	}
 	return nil
 }
-
-func isSet(raw json.RawMessage) bool { return len(raw) > 0 && string(raw) != "null" }
 
 func (s *responsesStream) add(item responsesItem) error {
 	switch {
 	case item.Type == "function_call":
 		call := s.open(0)
+		s.awaited = 0
 		call.name, call.arguments = item.Name, []byte(argumentText(item.Arguments))
 		if s.unended = max(s.unended-1, 0); item.Status == "incomplete" {
 			s.unended++
