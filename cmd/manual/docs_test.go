@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"nacre/internal/cli"
 	"nacre/internal/config"
@@ -89,6 +90,19 @@ func commandHelp(cmd *cobra.Command) string {
 		}
 	}
 	return page.String()
+}
+
+func TestFlagHelpIsInSentences(t *testing.T) {
+	sentence := regexp.MustCompile(`(?s)^[A-Z].*\.$`)
+	for commands := []*cobra.Command{cli.Tree()}; len(commands) > 0; commands = append(commands[1:], commands[0].Commands()...) {
+		commands[0].InitDefaultHelpFlag()
+		commands[0].InitDefaultVersionFlag()
+		commands[0].LocalFlags().VisitAll(func(flag *pflag.Flag) {
+			if !flag.Hidden && !sentence.MatchString(flag.Usage) {
+				t.Errorf("%s --%s: %q", commands[0].CommandPath(), flag.Name, flag.Usage)
+			}
+		})
+	}
 }
 
 func TestAgentsAreDocumented(t *testing.T) {

@@ -22,6 +22,10 @@ type Options struct {
 	InShell bool
 }
 
+func (o Options) newEditor() tui.Editor {
+	return tui.Editor{Vi: o.Vi, Limit: assistant.LongestQuestion}
+}
+
 // Choice is what the user left with.
 type Choice struct {
 	Command string // empty for none
@@ -60,7 +64,7 @@ func Run(session *assistant.Session, options Options) (Choice, error) {
 		return Choice{}, fmt.Errorf("cannot draw on the terminal: %w; use nacre ai --print", err)
 	}
 	defer terminal.Close()
-	c := &chat{Options: options, session: session, terminal: terminal, editor: tui.Editor{Vi: options.Vi}, model: session.Model(), lines: session.Questions()}
+	c := &chat{Options: options, session: session, terminal: terminal, editor: options.newEditor(), model: session.Model(), lines: session.Questions()}
 	if len(c.lines) > 0 {
 		c.resumed = c.lines[len(c.lines)-1]
 	}

@@ -27,6 +27,7 @@ func (c *chat) press(key tui.Key) {
 		key.Name = "enter"
 	}
 	line := strings.TrimSpace(c.editor.Text())
+	c.editor.Refused = false
 	confirmation := c.offer != nil && c.offer.state != shown
 	if confirmation && key.Name != "enter" {
 		c.offer.state = shown
@@ -73,9 +74,9 @@ func (c *chat) escape(key tui.Key, confirmation bool) {
 func (c *chat) enter(line string) {
 	switch {
 	case line != "" && c.work != nil:
-		c.editor, c.queued = tui.Editor{Vi: c.Vi}, append(c.queued, line)
+		c.editor, c.queued = c.newEditor(), append(c.queued, line)
 	case line != "":
-		c.editor = tui.Editor{Vi: c.Vi}
+		c.editor = c.newEditor()
 		c.send(line)
 	case c.retry != "":
 		c.send(c.retry)
@@ -109,7 +110,7 @@ func (c *chat) recall(back int) {
 	if c.recalled == 0 && c.editor.Text() != "" {
 		return
 	}
-	c.recalled, c.editor = max(0, min(c.recalled+back, len(c.lines))), tui.Editor{Vi: c.Vi}
+	c.recalled, c.editor = max(0, min(c.recalled+back, len(c.lines))), c.newEditor()
 	if c.recalled > 0 {
 		c.editor.Insert(c.lines[len(c.lines)-c.recalled])
 	}

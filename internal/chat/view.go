@@ -116,6 +116,8 @@ func (c *chat) hints() tui.Line {
 		run, edit = "print it", "print it"
 	}
 	switch {
+	case c.editor.Refused:
+		return warningSign().With(fmt.Sprintf("not taken: a question can have %d KB", assistant.LongestQuestion>>10), tui.Red)
 	case c.request != nil:
 		return keys("y Enter", "allow", "Enter", "refuse", "Esc", "cancel")
 	case c.work != nil:

@@ -47,7 +47,7 @@ func (a *app) configGetCommand() *cobra.Command {
 		ValidArgsFunction: completeSetting,
 		RunE:              func(_ *cobra.Command, args []string) error { return a.printSettings(args, asJSON) },
 	}
-	cmd.Flags().BoolVar(&asJSON, "json", false, "print one JSON object a line")
+	cmd.Flags().BoolVar(&asJSON, "json", false, "Print one JSON object a line.")
 	return cmd
 }
 

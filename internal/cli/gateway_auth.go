@@ -17,9 +17,9 @@ func (a *app) gatewayAuthCommand() *cobra.Command {
 		Use: "login --device-code", Short: "Sign in to ChatGPT, with a code that you type into any browser", Args: cobra.NoArgs,
 		RunE: a.codexLogin,
 	}
-	login.Flags().Bool("device-code", false, "sign in with a code, which is the only way")
+	login.Flags().Bool("device-code", false, "Sign in with a code, which is the only way.")
 	status := &cobra.Command{Use: "status", Short: "Describe the login in use, as JSON", Args: cobra.NoArgs, RunE: a.codexStatus}
-	status.Flags().Bool("json", false, "print JSON, which is the only form")
+	status.Flags().Bool("json", false, "Print JSON, which is the only form.")
 	return group("auth", "Manage the login of the backend codex-oauth", login, status,
 		&cobra.Command{
 			Use: "import [FILE]", Short: "Take over Codex CLI's login, which must then sign in again", Args: cobra.MaximumNArgs(1),

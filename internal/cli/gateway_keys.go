@@ -54,8 +54,8 @@ func addLimitFlags(cmd *cobra.Command, change *team.Change) {
 			return nil
 		}
 	}
-	cmd.Flags().Func("rate", "allow the user `N` requests a minute; 0 is no limit", into(&change.Rate))
-	cmd.Flags().Func("quota", "allow the user `N` tokens a calendar month, input and output together; 0 is no limit", into(&change.Quota))
+	cmd.Flags().Func("rate", "Allow the user `N` requests a minute; 0 is no limit.", into(&change.Rate))
+	cmd.Flags().Func("quota", "Allow the user `N` tokens a calendar month, input and output together; 0 is no limit.", into(&change.Quota))
 }
 
 func (a *app) keysAddCommand() *cobra.Command {
@@ -80,7 +80,7 @@ func (a *app) keysAddCommand() *cobra.Command {
 		}),
 	}
 	addLimitFlags(cmd, &change)
-	cmd.Flags().BoolVar(&asJSON, "json", false, "print the key and its id as JSON")
+	cmd.Flags().BoolVar(&asJSON, "json", false, "Print the key and its id as JSON.")
 	return cmd
 }
 
@@ -119,7 +119,7 @@ func (a *app) keysListCommand() *cobra.Command {
 			}))
 		}),
 	}
-	cmd.Flags().BoolVar(&asJSON, "json", false, "print one JSON object a line")
+	cmd.Flags().BoolVar(&asJSON, "json", false, "Print one JSON object a line.")
 	return cmd
 }
 

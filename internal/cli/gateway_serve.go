@@ -45,14 +45,14 @@ func (a *app) gatewayServeCommand() *cobra.Command {
 		RunE: func(cmd *cobra.Command, _ []string) error { return a.serveGateway(cmd.Context(), o) },
 	}
 	flags := cmd.Flags()
-	flags.StringVar(&o.host, "host", "", "listen on this `ADDRESS` (default HOST, or 127.0.0.1)")
-	flags.StringVar(&o.port, "port", "", "listen on this `PORT`, or with 0 on a free one (default PORT, or 8000)")
-	flags.StringVar(&o.logLevel, "log-level", "", "ERROR, WARNING, INFO, DEBUG or TRACE (default LOG_LEVEL, or INFO)")
-	flags.StringVar(&o.certificate, "tls-cert", "", "serve HTTPS with the certificate chain in this PEM `FILE`")
-	flags.StringVar(&o.key, "tls-key", "", "the certificate's private key, in a PEM `FILE`")
-	flags.IntVar(&o.limits.Chats, "max-chats", o.limits.Chats, "the most chats that may be open at once")
-	flags.DurationVar(&o.limits.Chat, "max-chat-time", o.limits.Chat, "the longest that one reply may take")
-	flags.DurationVar(&o.limits.Drain, "drain-time", o.limits.Drain, "how long open chats may go on after SIGTERM")
+	flags.StringVar(&o.host, "host", "", "Listen on this `ADDRESS`. Default HOST, or 127.0.0.1.")
+	flags.StringVar(&o.port, "port", "", "Listen on this `PORT`, or with 0 on a free one. Default PORT, or 8000.")
+	flags.StringVar(&o.logLevel, "log-level", "", "ERROR, WARNING, INFO, DEBUG or TRACE. Default LOG_LEVEL, or INFO.")
+	flags.StringVar(&o.certificate, "tls-cert", "", "Serve HTTPS with the certificate chain in this PEM `FILE`.")
+	flags.StringVar(&o.key, "tls-key", "", "The certificate's private key, in a PEM `FILE`.")
+	flags.IntVar(&o.limits.Chats, "max-chats", o.limits.Chats, "The most chats that may be open at once.")
+	flags.DurationVar(&o.limits.Chat, "max-chat-time", o.limits.Chat, "The longest that one reply may take.")
+	flags.DurationVar(&o.limits.Drain, "drain-time", o.limits.Drain, "How long open chats may go on after SIGTERM.")
 	cmd.MarkFlagsRequiredTogether("tls-cert", "tls-key")
 	return cmd
 }

@@ -23,9 +23,9 @@ func (a *app) gatewayUsageCommand() *cobra.Command {
 		Use: "usage [USER]", Short: "Show each user's requests and tokens in a month", Args: cobra.MaximumNArgs(1),
 		RunE: a.withTeam(func(state *team.State, args []string) error { return o.print(state, append(args, "")[0]) }),
 	}
-	cmd.Flags().StringVar(&o.month, "month", "", "the month in UTC, as `YYYY-MM` (default this one)")
-	cmd.Flags().StringVar(&o.by, "by", "user", "give a line for each user, or for each `model` or day of a user")
-	cmd.Flags().BoolVar(&o.asJSON, "json", false, "print one JSON object a line")
+	cmd.Flags().StringVar(&o.month, "month", "", "The month in UTC, as `YYYY-MM`. Default this one.")
+	cmd.Flags().StringVar(&o.by, "by", "user", "Give a line for each user, or for each `model` or day of a user.")
+	cmd.Flags().BoolVar(&o.asJSON, "json", false, "Print one JSON object a line.")
 	return cmd
 }
 

@@ -22,7 +22,7 @@ func (a *app) mcpInstallCommands() []*cobra.Command {
 	var onlyPrint bool
 	install := choice.command("install", "Connect coding agents to nacre", "With no name, lists the agents that it finds and asks once.")
 	install.Example = "  nacre mcp install\n  nacre mcp install codex\n  nacre mcp install --print"
-	install.Flags().BoolVar(&onlyPrint, "print", false, "change nothing, and print the entry to add by hand")
+	install.Flags().BoolVar(&onlyPrint, "print", false, "Change nothing, and print the entry to add by hand.")
 	install.RunE = func(_ *cobra.Command, names []string) error {
 		agents, err := choice.named(names)
 		if err != nil {
@@ -56,8 +56,8 @@ func (c *agentChoice) command(name, short, more string) *cobra.Command {
 		Long:      fmt.Sprintf("%s.\n%s\n\nAgents: %s.", short, more, strings.Join(agent.Names(), ", ")),
 		ValidArgs: agent.Names(),
 	}
-	cmd.Flags().BoolVarP(&c.yes, "yes", "y", false, "do not ask")
-	cmd.Flags().BoolVar(&c.project, "project", false, "use this project's .mcp.json instead of your own settings")
+	cmd.Flags().BoolVarP(&c.yes, "yes", "y", false, "Go ahead without asking.")
+	cmd.Flags().BoolVar(&c.project, "project", false, "Use this project's .mcp.json instead of your own settings.")
 	return cmd
 }
 

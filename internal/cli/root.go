@@ -107,7 +107,9 @@ func (a *app) rootCommand() *cobra.Command {
 			return a.dirs.ActAsOwner()
 		},
 	}
-	root.PersistentFlags().StringVar(&rootDir, "root", "", "keep settings, data and cache in `DIR` (also NACRE_ROOT)")
+	root.PersistentFlags().StringVar(&rootDir, "root", "", "Keep settings, data and cache in `DIR` (also NACRE_ROOT).")
+	root.PersistentFlags().BoolP("help", "h", false, "Print this help.")
+	root.Flags().BoolP("version", "v", false, "Print the version.")
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		if _, unknown := errors.AsType[*pflag.NotExistError](err); unknown && cmd.Flags().NArg() > 0 {
 			return fmt.Errorf("%w; if it is part of the text, put -- before the text", err)
@@ -118,6 +120,9 @@ func (a *app) rootCommand() *cobra.Command {
 	root.InitDefaultCompletionCmd()
 	if completion, _, err := root.Find([]string{"completion"}); err == nil {
 		completion.RunE = showHelp // so that an unknown shell is wrong usage
+		for _, shell := range completion.Commands() {
+			shell.Flags().Lookup("no-descriptions").Usage = "Complete without descriptions."
+		}
 	}
 	return root
 }

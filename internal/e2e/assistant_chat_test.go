@@ -83,6 +83,19 @@ func TestApprovalInTheChat(t *testing.T) {
 	}
 }
 
+func TestAPasteIsTakenWholeOrRefused(t *testing.T) {
+	t.Parallel()
+	a := newAsker(t, mockmodel.Answers(nil))
+	paste := func(words int) string { return "\x1b[200~" + strings.Repeat("word ", words) + "omega\x1b[201~" }
+	c := a.chat()
+	c.Send("alpha " + paste(14_000))
+	c.WaitFor("a question can have 64 KB")
+	c.Send(paste(2000))
+	c.say("", "No idea.")
+	inOrder(t, a.model.Last().Text(), "alpha "+strings.Repeat("word ", 2000)+"omega")
+	c.leave()
+}
+
 func TestTheChatWaitsForNoSubstitution(t *testing.T) {
 	t.Parallel()
 	a := newAsker(t, mockmodel.Answers(nil))

@@ -1,11 +1,13 @@
 package picker
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/charmbracelet/x/ansi"
 
+	"nacre/internal/match"
 	"nacre/internal/timeline"
 	"nacre/internal/tui"
 )
@@ -54,6 +56,9 @@ func (p *picker) press(k tui.Key) {
 		return
 	}
 	if p.page == nil && p.editor.Press(k) {
+		if p.editor.Refused {
+			p.message = fmt.Sprintf("not taken: a query can have %d KB", match.MaxQueryBytes>>10)
+		}
 		return
 	}
 	digit, alt := strings.CutPrefix(k.Name, "alt+")

@@ -59,7 +59,7 @@ func Run(memory *recall.Memory, options Options) (choice Choice, err error) {
 		memory: memory, terminal: terminal, fromUpArrow: options.FromUpArrow,
 		results: newResults(memory, options.Request), editor: tui.Editor{Vi: options.Vi},
 	}
-	p.editor.Insert(options.Request.Query)
+	p.editor.Insert(options.Request.Query) // a longer line than a query can be is left out
 	p.firstQuery = p.editor.Text()
 	p.settle()
 	if _, inQuery := errors.AsType[recall.ArgumentError](p.results.err); p.results.err != nil && !inQuery {

@@ -145,8 +145,8 @@ func FilterParams(filter *recall.Filter) []Param {
 		{Name: "dir", Value: Text{&filter.Dir}, Help: "In or below this directory."},
 		{Name: "failed", Value: Switch{&filter.Failed}, Help: "Only non-zero exits."},
 		{Name: "exit", Value: OptionalNumber{Into: &filter.Exit}, Help: "Only this exit status."},
-		{Name: "author", Value: Text{&filter.Author}, Help: "user, agent, or a name such as claude-code."},
-		{Name: "since", Value: Text{&filter.Since}, Help: "2026-01-31 [14:30], 2h, 3d, 2w, today or yesterday."},
+		{Name: "author", Value: Text{&filter.Author}, Help: "By user, agent, or a name like claude-code."},
+		{Name: "since", Value: Text{&filter.Since}, Help: "As 2026-01-31 [14:30], 2h, 3d, 2w, today or yesterday."},
 		{Name: "until", Value: Text{&filter.Until}, Help: "Like since; a date includes that whole day."},
 	}
 }

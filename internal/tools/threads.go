@@ -50,9 +50,9 @@ func threadParams(filter *recall.ThreadFilter, limit *int, cursor *string) []Par
 	return slices.Concat([]Param{
 		{Name: "agent", Value: Text{&filter.Agent}, Help: "Such as claude-code or codex."},
 		{Name: "author", Value: Text{&filter.Author}, Help: "Like agent.", Unlisted: true},
-		{Name: "scope", Value: Text{&filter.Scope}, Help: "workspace for dir's project. Default global."},
+		{Name: "scope", Value: Text{&filter.Scope}, Help: "Default global; workspace is dir's project."},
 		{Name: "dir", Value: Text{&filter.Dir}, Help: "In or below it."},
-		{Name: "since", Value: Text{&filter.Since}, Help: "2026-01-31, 2h, 3d, 2w or yesterday."},
+		{Name: "since", Value: Text{&filter.Since}, Help: "As 2026-01-31, 2h, 3d, 2w or yesterday."},
 		{Name: "until", Value: Text{&filter.Until}, Help: "Like since."},
 		{Name: "all", Value: Switch{&filter.All}, Help: "Also this conversation, and subagents'."},
 	}, PageParams(limit, cursor, defaultThreads))

@@ -33,7 +33,7 @@ func (call *ReadThread) Params() []Param {
 		{Name: "start", Value: Number{&call.Start}, Help: "First message; negative counts from the end."},
 		{Name: "limit", Value: Number{&call.Limit}, Help: "How many messages. With 1, it is not shortened."},
 		{Name: "query", Value: Text{&call.Query}, Help: "Only those with these words."},
-		{Name: "roles", Value: List{&call.Roles}, Help: "user, assistant, tool."},
+		{Name: "roles", Value: List{&call.Roles}, Help: "Of user, assistant, tool."},
 		{Name: "offset", Value: Number{&call.Offset}, Help: "Bytes of that one message to skip."},
 	}
 }

@@ -1,6 +1,7 @@
 package tui
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"unicode"
@@ -8,7 +9,6 @@ import (
 
 	"nacre/internal/match"
 	"nacre/internal/timeline"
-	"nacre/internal/visible"
 )
 
 // Editor is a line of input, with readline's keys or vi's.
@@ -18,12 +18,15 @@ type Editor struct {
 	killed string
 	undo   []snapshot
 
+	Limit   int  // in bytes; zero is a query's
+	Refused bool // what the last key typed or pasted would have passed the limit, so none of it was taken
+
 	Vi, Normal bool
 	pending    string // the start of a vi command, such as "d" or "cf"
 }
 
 type snapshot struct {
-	chars  []string
+	text   string
 	cursor int
 }
 
@@ -38,7 +41,9 @@ func (e *Editor) Halves() (before, after string) {
 // Insert turns line ends and tabs into spaces, which is all that they are to a query.
 func (e *Editor) Insert(text string) {
 	text = strings.NewReplacer("\r\n", " ", "\r", " ", "\n", " ", "\t", " ").Replace(timeline.ValidText(text))
-	text = visible.Cut(text, match.MaxQueryBytes-len(e.Text()))
+	if e.Refused = len(e.Text())+len(text) > cmp.Or(e.Limit, match.MaxQueryBytes); e.Refused {
+		return
+	}
 	before := slices.Collect(Characters(strings.Join(e.chars[:e.cursor], "") + text))
 	e.chars, e.cursor = slices.Concat(before, e.chars[e.cursor:]), len(before)
 }
@@ -62,11 +67,12 @@ func (e *Editor) kill(to int) bool {
 
 // Press reports whether the key was one for editing.
 func (e *Editor) Press(k Key) (used bool) {
-	before := snapshot{e.chars, e.cursor}
+	before := snapshot{e.Text(), e.cursor}
+	e.Refused = false
 	switch {
 	case len(e.undo) > 0 && (k.Name == "ctrl+z" || e.Normal && e.pending == "" && k.Name == "u"):
 		last := e.undo[len(e.undo)-1]
-		e.chars, e.cursor, e.undo = last.chars, last.cursor, e.undo[:len(e.undo)-1]
+		e.chars, e.cursor, e.undo = slices.Collect(Characters(last.text)), last.cursor, e.undo[:len(e.undo)-1]
 		before, used = last, true
 	case e.Normal && k.Name != "":
 		used = e.pressNormal(k)
@@ -81,7 +87,7 @@ func (e *Editor) Press(k Key) (used bool) {
 		last--
 	}
 	e.cursor = max(0, min(e.cursor, last))
-	if !slices.Equal(before.chars, e.chars) {
+	if before.text != e.Text() {
 		const mostUndone = 100
 		e.undo = append(e.undo[max(0, len(e.undo)-mostUndone):], before)
 	}

@@ -8,8 +8,6 @@ import (
 
 	uv "github.com/charmbracelet/ultraviolet"
 	"github.com/charmbracelet/x/ansi"
-
-	"nacre/internal/match"
 )
 
 const (
@@ -84,15 +82,16 @@ func (r *keyReader) unfinished() bool {
 	return len(r.pending) < longestSequence && (unknown && size == len(r.pending) || r.pending[len(r.pending)-1] == ansi.ESC)
 }
 
-// paste reads to the end of a paste, and keeps as much as a query can hold.
+// paste reads to the end of a paste. It cuts only one that every editor will refuse.
 func (r *keyReader) paste() string {
+	const longest = 1 << 20
 	end := []byte(ansi.BracketedPasteEnd)
 	for !bytes.HasSuffix(r.pending, end) {
 		if ok, _ := r.more(pasteWait); !ok {
 			break
 		}
-		if len(r.pending) > match.MaxQueryBytes+len(end) {
-			r.pending = append(r.pending[:match.MaxQueryBytes], r.pending[match.MaxQueryBytes+1:]...)
+		if len(r.pending) > longest+len(end) {
+			r.pending = append(r.pending[:longest], r.pending[longest+1:]...)
 		}
 	}
 	text := string(bytes.TrimSuffix(r.pending, end))

@@ -42,6 +42,7 @@ func TestEditing(t *testing.T) {
 		{false, "abc\x02\x02\x04\x15\x1a", "a|c"},
 		{false, "\x1b[200~a\r\nb\tc\x03\x1b[A\x1b[201~!", "a b c\x03\x1b[A!|"},
 		{false, "a\x1b[?62;22c\x1b]11;rgb:0000/0000/0000\x1b\\b", "ab|"},
+		{false, "a\x1b[200~" + strings.Repeat("x", match.MaxQueryBytes) + "\x1b[201~b", "ab|"},
 		{true, "git push origin" + normal + "bbcwpull", "git pull| origin"},
 		{true, "a.b c" + normal + "0wx$D", "ab| "},
 		{true, "a.b c" + normal + "0dWP", "a.b| c"},
