@@ -12,7 +12,10 @@ import (
 // smallBulk is the size up to which upkeep takes a moment.
 const smallBulk = 2 << 20
 
-// tidyOutput applies new rules, lets output expire and erases what was removed,
+// mostUnlisted is how much of threads forget can read in a moment, for want of their words in the glossary.
+const mostUnlisted = 512 << 10
+
+// tidyOutput applies new rules, lets output expire, erases what was removed and lists new words,
 // if any of that is due. In all but a small file it is the maintainer's job.
 func (in *Ingester) tidyOutput() error {
 	versions, err := in.currentVersions()
@@ -25,6 +28,7 @@ func (in *Ingester) tidyOutput() error {
 			due = true
 			break
 		}
+		due = due || tx.UnlistedBytes() > mostUnlisted || in.thorough && tx.UnlistedBytes() > 0
 		due, small = due || hasStaleThreads(tx, versions) || tx.Unerased() || in.tooOld(tx) || in.excess(tx) > 0, tx.Size() <= smallBulk
 		return nil
 	})
@@ -38,7 +42,10 @@ func (in *Ingester) tidyOutput() error {
 		if err := in.rescrubOutput(); err != nil {
 			return err
 		}
-		return in.expireOutput()
+		if err := in.expireOutput(); err != nil {
+			return err
+		}
+		return in.bulk.ListWords(func(done, total int) { in.progress("listing the words of threads", done, total) })
 	})
 }
 

@@ -25,9 +25,11 @@ var reader = sync.OnceValue(func() int64 {
 	return hashOf(cmp.Or(info, &debug.BuildInfo{}).Main.Version)
 })
 
-func hashOf(text string) int64 {
+func hashOf(texts ...string) int64 {
 	hash := fnv.New64a()
-	_, _ = hash.Write([]byte(text)) // never fails
+	for _, text := range texts {
+		_, _ = hash.Write([]byte(text)) // never fails
+	}
 	return int64(hash.Sum64())
 }
 

@@ -4,16 +4,13 @@ import (
 	"cmp"
 	"io/fs"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
 	"nacre/internal/project"
 	"nacre/internal/source/agent"
 	"nacre/internal/source/agent/transcript"
-	"nacre/internal/source/histfile"
 	"nacre/internal/store/bulk"
 )
 
@@ -153,78 +150,6 @@ func (f *follower) sweep() (files []transcriptFile) {
 		f.latest = slices.Clone(slices.SortedFunc(slices.Values(files), newestFirst)[:latestFew])
 	}
 	return files
-}
-
-func (root *transcriptRoot) relative(path string) string {
-	return cmp.Or(strings.TrimLeft(path[len(root.Dir):], `/\`), ".")
-}
-
-// find gives the files that count at or below a path.
-func (f *follower) find(root *transcriptRoot, path string) []transcriptFile {
-	relative := root.relative(path)
-	if root.format.Counts(relative) {
-		return root.add(nil, path, nil)
-	} else if !root.format.Enters(relative) || !isDir(path) {
-		return nil
-	}
-	var mutex sync.Mutex
-	var files []transcriptFile
-	var walkers sync.WaitGroup
-	var walk func(dir string)
-	spare := make(chan struct{}, 3)
-	walk = func(dir string) {
-		f.notifier.watch(dir) // first, so that no change falls between looking and watching
-		var found []transcriptFile
-		for _, entry := range entriesOf(dir) {
-			path := dir + string(filepath.Separator) + entry.Name()
-			below := root.relative(path)
-			switch {
-			case !entry.IsDir() && root.format.Counts(below):
-				found = root.add(found, path, entry)
-			case entry.Mode()&(fs.ModeDir|fs.ModeSymlink) != 0 && root.format.Enters(below):
-				select {
-				case spare <- struct{}{}:
-					walkers.Go(func() { walk(path); <-spare })
-				default:
-					walk(path)
-				}
-			}
-		}
-		mutex.Lock()
-		defer mutex.Unlock()
-		files = append(files, found...)
-	}
-	walk(path)
-	walkers.Wait()
-	return files
-}
-
-// entriesOf does not sort them, and gives none for a directory that cannot be read.
-// It asks about each by its name alone, which is faster than by its path.
-func entriesOf(dir string) []fs.FileInfo {
-	opened, err := os.Open(dir + string(filepath.Separator) + ".") // which a pipe of that name refuses
-	if err != nil {
-		return nil
-	}
-	defer opened.Close()
-	entries, _ := opened.Readdir(-1)
-	return entries
-}
-
-// add puts a file in a list, if it is a regular one or a link to one. Its info may be nil.
-func (root *transcriptRoot) add(files []transcriptFile, path string, info fs.FileInfo) []transcriptFile {
-	if info == nil || !info.Mode().IsRegular() {
-		var err error
-		if info, err = os.Stat(path); err != nil || !info.Mode().IsRegular() {
-			return files
-		}
-	}
-	file := transcriptFile{transcriptRoot: root, path: path, key: hashOf(root.Agent + path), size: info.Size(), modified: info.ModTime().UnixNano()}
-	if file.stamp = (file.modified*1_000_003+file.size)*1_000_003 + int64(info.Mode()); root.format.Database {
-		stamp, written := histfile.Stamp(path)
-		file.stamp, file.modified = hashOf(stamp), written.UnixNano()
-	}
-	return append(files, file)
 }
 
 func isDir(path string) bool {

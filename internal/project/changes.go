@@ -10,6 +10,8 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"nacre/internal/listing"
 )
 
 // Change is a file that was written or removed, or, if its path ends in a slash, a directory that lost or renamed one.
@@ -48,13 +50,6 @@ func (p Project) Changes(after, deadline time.Time) (changes []Change, complete 
 	return changes, !w.late.Load()
 }
 
-// entry is what is asked of a name in a directory.
-type entry struct {
-	modified            time.Time
-	size                int64
-	isDir, isExecutable bool
-}
-
 type walker struct {
 	top             string
 	after, deadline time.Time
@@ -80,11 +75,11 @@ func (w *walker) walk(dir string, modified time.Time, rules ignores) {
 	if !w.hasTimeFor(0) {
 		return
 	}
-	opened, names, err := openDirectory(filepath.Join(w.top, dir))
+	opened, names, err := listing.Open(filepath.Join(w.top, dir))
 	if err != nil {
 		return // what cannot be read shows no change
 	}
-	defer opened.close()
+	defer opened.Close()
 	if slices.Contains(names, ".gitignore") {
 		rules = slices.Concat(rules, parseIgnores(dir, read(w.top, dir, ".gitignore")))
 	}
@@ -94,24 +89,24 @@ func (w *walker) walk(dir string, modified time.Time, rules ignores) {
 			explained = true
 			break
 		}
-		info, err := opened.stat(base)
+		info, err := opened.Stat(base)
 		if err != nil || base == ".git" {
 			continue
 		}
 		// Making a file changes its directory too, a moment before the file is finished.
 		if !explained {
-			later := info.modified.Sub(modified)
+			later := info.Modified.Sub(modified)
 			explained = -20*time.Millisecond < later && later < time.Minute
 		}
-		if !info.isDir && (!info.modified.After(w.after) || info.isExecutable && path.Ext(base) == "" && info.size > 8<<10) {
+		if !info.Mode.IsDir() && (!info.Modified.After(w.after) || info.Mode&0o100 != 0 && path.Ext(base) == "" && info.Size > 8<<10) {
 			continue
 		}
 		switch name := dir + base; {
-		case rules.ignore(name, info.isDir):
-		case info.isDir:
-			w.descend(name+"/", info.modified, rules)
+		case rules.ignore(name, info.Mode.IsDir()):
+		case info.Mode.IsDir():
+			w.descend(name+"/", info.Modified, rules)
 		default:
-			changes = append(changes, Change{name, info.modified})
+			changes = append(changes, Change{name, info.Modified})
 		}
 	}
 	// A new file, even an ignored one, hides a removal that came before it.

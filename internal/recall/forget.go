@@ -2,6 +2,7 @@ package recall
 
 import (
 	"errors"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -112,11 +113,7 @@ func (v *view) doom(selection Selection, s *sieve, wanted func(*index.Command, i
 	query := match.Plain(selection.Text)
 	p := &podium{size: mostShown}
 	doomed.texts = map[string]bool{}
-	signature := signatureOf(selection.Text + selection.Command)
-	if len(alsoRows) > 0 {
-		signature = signatureOf("")
-	}
-	for command := range v.index.Candidates(signature) {
+	judge := func(command *index.Command) {
 		var picked tally
 		pick := func(run index.Run) {
 			if picked.runs++; picked.runs == 1 || index.NewestFirst(run, picked.latest) < 0 {
@@ -148,6 +145,16 @@ func (v *view) doom(selection Selection, s *sieve, wanted func(*index.Command, i
 			p.offer(candidate{tally: picked})
 			doomed.OtherRuns += command.Count() - picked.runs
 			doomed.texts[strings.Clone(command.Text)] = true
+		}
+	}
+	for command := range v.index.Candidates(signatureOf(selection.Text + selection.Command)) {
+		judge(command)
+	}
+	// What is left are runs of commands that lack the text. Judging a command takes all its rows off the list.
+	for _, row := range slices.Sorted(maps.Keys(alsoRows)) {
+		var command index.Command
+		if alsoRows[row] && v.index.Find(v.Record(row).Command, &command) {
+			judge(&command)
 		}
 	}
 	doomed.Runs, doomed.Distinct = len(doomed.rows), len(doomed.texts)

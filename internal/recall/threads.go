@@ -222,14 +222,12 @@ func (v *threadView) threadByID(id string, c *threadCriteria) (latest bulk.Threa
 		}
 		return latest, fmt.Errorf("several threads' ids start with %s; give more of it", clip(id))
 	}
-	for thread := range v.long.Threads() {
-		if !c.keeps(thread) {
-			continue
-		}
-		if c.here.inProject(&index.Context{Dir: thread.Dir, Project: thread.Project}) {
+	isHere := func(thread bulk.Thread) bool {
+		return c.here.inProject(&index.Context{Dir: thread.Dir, Project: thread.Project})
+	}
+	for thread := range v.long.ThreadsWhere(func(thread bulk.Thread) bool { return (latest.ID == 0 || isHere(thread)) && c.keeps(thread) }) {
+		if latest = thread; isHere(thread) {
 			return thread, nil
-		} else if latest.ID == 0 {
-			latest = thread
 		}
 	}
 	if latest.ID == 0 {
@@ -284,10 +282,7 @@ func (m *Memory) Threads(request ThreadList) (page ThreadsPage, err error) {
 	notes, err := m.lookAtThreads(c, func(v *threadView) error {
 		page = ThreadsPage{First: first}
 		place := 0
-		for stored := range v.long.Threads() {
-			if !c.keeps(stored) {
-				continue
-			}
+		for stored := range v.long.ThreadsWhere(c.keeps) {
 			if page.More = place == end; page.More {
 				break
 			}

@@ -2,6 +2,7 @@ package recall
 
 import (
 	"cmp"
+	"iter"
 	"maps"
 	"slices"
 	"strings"
@@ -92,19 +93,66 @@ func (s *threadSelection) pickMessages() {
 		return
 	}
 	holds := holder(s.Text)
-	for _, thread := range slices.Collect(s.long.AllThreads()) {
-		if len(s.IDs) > 0 && !s.named[thread.ID] || !s.criteria.admitsThread(thread) || s.Ignored && !s.ingester.Policy.IgnoresDir(thread.Dir) {
-			continue
+	admits := func(thread bulk.Thread) bool {
+		return (len(s.IDs) == 0 || s.named[thread.ID]) && s.criteria.admitsThread(thread) && (!s.Ignored || s.ingester.Policy.IgnoresDir(thread.Dir))
+	}
+	for id, title := range s.long.Titles() {
+		if (s.Text == "" && !s.criteria.needsTime() || s.Text != "" && holds(title)) && admits(s.thread(id)) {
+			s.titles[id] = true
 		}
-		if thread.Title != "" && !s.criteria.needsTime() && s.Text == "" || s.Text != "" && holds(thread.Title) {
-			s.titles[thread.ID] = true
+	}
+	var texts []string
+	if s.Text != "" {
+		texts = []string{s.Text}
+	}
+	for message := range s.candidates(texts, true, admits) {
+		if s.criteria.admitsMoment(message.Time) && (s.Text == "" || s.messageHolds(message, holds, true)) {
+			s.pick(message)
 		}
-		for message := range s.long.MessagesFrom(thread.ID, 1) {
-			if message.Thread == thread.ID && s.criteria.admitsMoment(message.Time) && (s.Text == "" || s.messageHolds(message, holds, true)) {
-				s.pick(message)
+	}
+}
+
+// candidates yields the messages that were first said in some threads. Given
+// texts, it leaves out most of those that hold none of them.
+func (s *threadSelection) candidates(texts []string, orTheirRuns bool, admits func(bulk.Thread) bool) iter.Seq[bulk.Message] {
+	return func(yield func(bulk.Message) bool) {
+		docs, narrowed := s.mayHold(texts, orTheirRuns)
+		if narrowed {
+			for _, doc := range docs {
+				if message := s.long.Message(doc); message.Role != "" && admits(s.thread(message.Thread)) && !yield(message) {
+					return
+				}
+			}
+			return
+		}
+		for _, thread := range slices.Collect(s.long.AllThreads()) {
+			if !admits(thread) {
+				continue
+			}
+			for message := range s.long.MessagesFrom(thread.ID, 1) {
+				if message.Thread == thread.ID && !yield(message) {
+					return
+				}
 			}
 		}
 	}
+}
+
+func (s *threadSelection) mayHold(texts []string, orTheirRuns bool) (docs []bulk.Doc, narrowed bool) {
+	const fasterToRead = 500 // texts, than to look each up
+	if len(texts) == 0 || len(texts) > fasterToRead {
+		return nil, false
+	}
+	if docs, narrowed = s.long.MayHold(texts, orTheirRuns); narrowed && orTheirRuns {
+		for _, text := range texts {
+			for _, row := range s.RowsWithIntent(holder(text)) {
+				message, _ := s.long.MessageOfRun(row)
+				docs = append(docs, message.Doc)
+			}
+		}
+	}
+	slices.Sort(docs)
+	return slices.Compact(docs), narrowed
 }
 
 func holder(text string) func(string) bool {
@@ -142,14 +190,14 @@ func (s *threadSelection) pickQuotes(doomed Doomed) {
 	holds := func(text string) bool {
 		return slices.ContainsFunc(quotes, func(quote string) bool { return strings.Contains(text, quote) })
 	}
-	for thread := range s.long.Threads() {
-		if holds(thread.Title) {
-			s.titles[thread.ID] = true
+	for id, title := range s.long.Titles() {
+		if holds(title) {
+			s.titles[id] = true
 		}
-		for message := range s.long.MessagesFrom(thread.ID, 1) {
-			if message.Thread == thread.ID && (message.Role != ToolRole || s.long.RunsOf(message.Doc) == nil) && s.messageHolds(message, holds, false) {
-				s.messages[message.Doc] = thread.ID
-			}
+	}
+	for message := range s.candidates(quotes, false, func(bulk.Thread) bool { return true }) {
+		if (message.Role != ToolRole || s.long.RunsOf(message.Doc) == nil) && s.messageHolds(message, holds, false) {
+			s.messages[message.Doc] = message.Thread
 		}
 	}
 }

@@ -97,7 +97,7 @@ func (s *passageSearch) span() (high, low int64) {
 		return math.MaxInt64, 0
 	}
 	var latest, earliest int64 = 0, math.MaxInt64
-	for thread := range s.long.Threads() {
+	for thread := range s.long.Outlines() {
 		if s.keeps(thread) {
 			latest, earliest = max(latest, cmp.Or(thread.Updated.Value*1000, math.MaxInt64/2)), min(earliest, thread.Started.Value*1000)
 		}

@@ -55,16 +55,23 @@ func Open(dirs config.Dirs) (*Store, error) {
 
 // Tx is a transaction. Its methods return no errors: the first failure ends it,
 // and comes back from [Store.Read] or [Store.Write].
-type Tx struct{ db *sqlite.DB }
+type Tx struct {
+	db      *sqlite.DB
+	shelves map[int64]shelfChange
+}
 
 // Read runs work on one snapshot. It does not wait for writers.
 func (s *Store) Read(work func(*Tx) error) error {
-	return s.File.Read(func() error { return work(&Tx{s.DB}) })
+	return s.File.Read(func() error { return work(&Tx{db: s.DB}) })
 }
 
 // Write runs work under the write lock.
 func (s *Store) Write(work func(*Tx) error) error {
-	return s.File.Write(func() error { return work(&Tx{s.DB}) })
+	return s.File.Write(func() error {
+		tx := &Tx{s.DB, map[int64]shelfChange{}}
+		defer tx.saveShelves()
+		return work(tx)
+	})
 }
 
 // Size is the bytes of the file that are in use.
@@ -78,7 +85,7 @@ func (tx *Tx) noteRemoval() { tx.db.Exec("UPDATE state SET removals = removals +
 // Unerased reports whether removed text may still lie in the file.
 func (tx *Tx) Unerased() bool { return tx.db.Int("SELECT erased < removals FROM state") != 0 }
 
-// Erase clears removed text out of the indexes, the free pages and the log. Most
+// Erase clears removed text out of the glossary, the indexes, the free pages and the log. Most
 // of it is short steps, and whatever a kill interrupts is left for the next call.
 func (s *Store) Erase() error {
 	var removals int64
@@ -89,10 +96,14 @@ func (s *Store) Erase() error {
 	if err != nil || removals == 0 {
 		return err
 	}
+	steps := []func(*Tx) bool{(*Tx).dropStaleWords}
 	for _, name := range textTables() {
+		steps = append(steps, func(tx *Tx) bool { return fulltext.Table{DB: tx.db, Name: name}.Purge() })
+	}
+	for _, step := range steps {
 		for more := true; more; time.Sleep(time.Millisecond) { // lets a waiting writer in
 			err := s.Write(func(tx *Tx) error {
-				more = fulltext.Table{DB: tx.db, Name: name}.Purge()
+				more = step(tx)
 				return nil
 			})
 			if err != nil {

@@ -98,6 +98,25 @@ func (tx *Tx) links(clause string, args ...any) iter.Seq[Link] {
 	}
 }
 
+// linkedTo gives the message that made the run in a row, or zero.
+func (tx *Tx) linkedTo(row int64) Doc {
+	return Doc(tx.db.Int("SELECT doc FROM message_runs WHERE row = ?", row))
+}
+
+func (tx *Tx) putLink(link Link) {
+	tx.db.Exec("INSERT OR IGNORE INTO message_runs VALUES (?, ?, ?)", link.Row, int64(link.Run), int64(link.Doc))
+	if tx.db.Changes() == 0 {
+		for _, old := range slices.Collect(tx.links("WHERE row = ?", link.Row)) {
+			if old == link {
+				return
+			}
+			tx.noteText(old.Doc, 0, true)
+		}
+		tx.db.Exec("REPLACE INTO message_runs VALUES (?, ?, ?)", link.Row, int64(link.Run), int64(link.Doc))
+	}
+	tx.noteText(link.Doc, 0, false)
+}
+
 // Links yields every link.
 func (tx *Tx) Links() iter.Seq[Link] { return tx.links("") }
 
@@ -107,13 +126,23 @@ func (tx *Tx) RunsOf(doc Doc) []Link { return slices.Collect(tx.links("WHERE doc
 // MessageTexts is the table of messages' text as it is stored, which may be by older rules than today's.
 func (tx *Tx) MessageTexts() fulltext.Table { return fulltext.Table{DB: tx.db, Name: messageText} }
 
+func (tx *Tx) putText(doc Doc, text *MessageText) {
+	tx.MessageTexts().Put(int64(doc), text.document)
+	tx.noteText(doc, text.Bytes(), false)
+}
+
+func (tx *Tx) deleteText(doc Doc) {
+	tx.MessageTexts().Delete(int64(doc))
+	tx.noteText(doc, 0, true)
+}
+
 // RewriteMessage notes that newer rules have seen a message, with its text if they changed it.
 func (tx *Tx) RewriteMessage(doc Doc, changed *MessageText, version int64) {
 	tx.db.Exec("UPDATE messages SET version = ? WHERE doc = ?", version, int64(doc))
 	if changed != nil {
 		tx.db.Exec("UPDATE messages SET head = ?, bytes = ?, tool = ? WHERE doc = ?", changed.head, changed.document.Bytes, changed.tool, int64(doc))
-		tx.MessageTexts().Delete(int64(doc))
-		tx.MessageTexts().Put(int64(doc), changed.document)
+		tx.deleteText(doc)
+		tx.putText(doc, changed)
 		tx.noteRemoval()
 	}
 }
@@ -132,10 +161,10 @@ func (tx *Tx) ForgetMessage(doc Doc) {
 	tx.db.Exec("DELETE FROM message_runs WHERE doc = ?", int64(doc))
 	tx.db.Exec("UPDATE messages SET role = '', tool = '', failed = 0, head = 0, bytes = 0 WHERE doc = ?", int64(doc))
 	tx.db.Exec("UPDATE threads SET weight = max(0, weight - ?) WHERE id = ?", weightOf(message.Bytes), int64(message.Thread))
-	tx.MessageTexts().Delete(int64(doc))
+	tx.deleteText(doc)
 	tx.noteRemoval()
 	for _, thread := range holders {
-		if message.Tool == "" || tx.db.Int("SELECT 1 FROM entries WHERE thread = ?", int64(thread)) == 0 {
+		if message.Tool == "" || !tx.holdsMessages(thread) {
 			tx.DropTitle(thread)
 		}
 	}

@@ -118,6 +118,7 @@ func (tx *Tx) Put(output Output, text fulltext.Document) {
 	tx.db.Exec("INSERT INTO outputs VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", int64(output.Doc), int64(output.Run), output.Version,
 		text.Lines, text.Bytes, text.Packed, output.Gap.After, output.Gap.Lines, output.Interrupted, output.FullScreen, string(output.Withheld), output.Lasting)
 	tx.OutputTexts().Put(int64(output.Doc), text)
+	tx.notePrinted(output.Doc, text.Bytes, false)
 	if output.Excerpt != nil {
 		tx.Excerpts().Put(int64(output.Doc), *output.Excerpt)
 	}
@@ -137,6 +138,7 @@ func (tx *Tx) Remove(doc Doc) {
 func (tx *Tx) drop(doc Doc) {
 	tx.db.Exec("DELETE FROM outputs WHERE doc = ?", int64(doc))
 	tx.OutputTexts().Delete(int64(doc))
+	tx.notePrinted(doc, 0, true)
 	if tx.HasExcerpt(doc) {
 		tx.Excerpts().Delete(int64(doc))
 	}

@@ -68,7 +68,7 @@ func (tx *Tx) threads(clause string, args ...any) iter.Seq[Thread] {
 func (tx *Tx) putThread(t *Thread) {
 	if t.untitled {
 		t.Title = ""
-		if tx.db.Int("SELECT 1 FROM entries WHERE thread = ?", int64(t.ID)) == 0 {
+		if !tx.holdsMessages(t.ID) {
 			t.ThreadTexts, t.weight = ThreadTexts[string]{}, 0
 		}
 	}
@@ -88,6 +88,36 @@ func (tx *Tx) Thread(id timeline.ID) Thread {
 // Threads yields those that have messages, the last to change first.
 func (tx *Tx) Threads() iter.Seq[Thread] {
 	return tx.threads("WHERE " + hasMessages + " ORDER BY updated DESC, id DESC")
+}
+
+// Outlines yields every thread, the last to change first, with only what a filter
+// judges: its times, agent and directories, and whether it is a subagent's.
+func (tx *Tx) Outlines() iter.Seq[Thread] {
+	return func(yield func(Thread) bool) {
+		var t Thread
+		for row := range tx.db.Query("SELECT updated, id, started, subagent, agent, dir, project FROM threads ORDER BY updated DESC, id DESC") {
+			t.Updated, t.ID, t.Started, t.Subagent = row.Optional(0), timeline.ID(row.Int(1)), row.Optional(2), row.Int(3) != 0
+			t.Agent, t.Dir, t.Project = row.Text(4), row.Text(5), row.Text(6)
+			if !yield(t) {
+				return
+			}
+		}
+	}
+}
+
+// ThreadsWhere is Threads for those whose outlines pass a test.
+func (tx *Tx) ThreadsWhere(passes func(outline Thread) bool) iter.Seq[Thread] {
+	return func(yield func(Thread) bool) {
+		for outline := range tx.Outlines() {
+			if passes(outline) && tx.holdsMessages(outline.ID) && !yield(tx.Thread(outline.ID)) {
+				return
+			}
+		}
+	}
+}
+
+func (tx *Tx) holdsMessages(id timeline.ID) bool {
+	return tx.db.Int("SELECT 1 FROM entries WHERE thread = ?", int64(id)) != 0
 }
 
 // Titles yields each thread that has one, the last to change first.

@@ -151,7 +151,7 @@ func (w *ThreadWriter) revisit(thread *Thread, old Message, m *NewMessage) {
 		if old.Bytes == m.Bytes() && old.Failed == m.Failed && fulltext.Whole(w.tx.MessageTexts().Text(int64(old.Doc))) == m.whole {
 			return
 		}
-		w.tx.MessageTexts().Delete(int64(old.Doc))
+		w.tx.deleteText(old.Doc)
 	}
 	w.tx.db.Exec("UPDATE messages SET failed = ?, head = ?, bytes = ?, version = ? WHERE doc = ?", m.Failed, m.head, m.Bytes(), w.version, int64(old.Doc))
 	thread.weight += weightOf(m.Bytes()) - weightOf(old.Bytes)
@@ -181,7 +181,7 @@ func (w *ThreadWriter) Link(row int64, run timeline.ID, key int64) bool {
 		}
 		doc = message.Doc
 	}
-	w.tx.db.Exec("REPLACE INTO message_runs VALUES (?, ?, ?)", row, int64(run), int64(doc))
+	w.tx.putLink(Link{row, run, doc})
 	return true
 }
 
@@ -197,6 +197,6 @@ func (w *ThreadWriter) Withdraw(key int64) {
 func (w *ThreadWriter) Flush() {
 	w.tx.db.Exec("UPDATE state SET last_message = ?", w.serial)
 	for _, doc := range slices.Sorted(maps.Keys(w.texts)) {
-		w.tx.MessageTexts().Put(int64(doc), w.texts[doc].document)
+		w.tx.putText(doc, w.texts[doc])
 	}
 }

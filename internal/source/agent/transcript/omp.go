@@ -21,7 +21,7 @@ func isOmpPath(file string) bool {
 // ompParent gives the session whose folder a subagent's file is in.
 func ompParent(file string) string {
 	for _, dir := range []string{filepath.Dir(file), filepath.Dir(filepath.Dir(file))} {
-		if matches("[0-9]*T*Z_*", filepath.Base(dir)) {
+		if dated, _ := filepath.Match("[0-9]*T*Z_*", filepath.Base(dir)); dated {
 			return piID(dir)
 		}
 	}

@@ -9,7 +9,6 @@ package transcript
 import (
 	"errors"
 	"iter"
-	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -42,8 +41,8 @@ func (f Format) Counts(relative string) bool {
 // Enters reports whether a directory, named from its root, can hold files that count.
 func (f Format) Enters(relative string) bool {
 	return relative == "." || slices.ContainsFunc(f.kinds, func(k kind) bool {
-		for dir := path.Dir(k.pattern); dir != "."; dir = path.Dir(dir) {
-			if matches(dir, relative) {
+		for end, char := range k.pattern {
+			if char == '/' && matches(k.pattern[:end], relative) {
 				return true
 			}
 		}
@@ -51,9 +50,34 @@ func (f Format) Enters(relative string) bool {
 	})
 }
 
+// matches is path.Match for patterns with only stars. That tries a star at every byte, and every call judges thousands of names.
 func matches(pattern, relative string) bool {
-	matched, _ := path.Match(pattern, filepath.ToSlash(relative)) // the patterns are ours
-	return matched
+	relative = filepath.ToSlash(relative)
+	for {
+		want, deeper, patternGoesOn := strings.Cut(pattern, "/")
+		name, below, nameGoesOn := strings.Cut(relative, "/")
+		if patternGoesOn != nameGoesOn || !matchesName(want, name) {
+			return false
+		} else if !patternGoesOn {
+			return true
+		}
+		pattern, relative = deeper, below
+	}
+}
+
+func matchesName(pattern, name string) bool {
+	piece, pattern, starred := strings.Cut(pattern, "*")
+	name, found := strings.CutPrefix(name, piece)
+	if !starred {
+		return found && name == ""
+	}
+	for found {
+		if piece, pattern, starred = strings.Cut(pattern, "*"); !starred {
+			return strings.HasSuffix(name, piece)
+		}
+		_, name, found = strings.Cut(name, piece)
+	}
+	return false
 }
 
 // Read gives what a file has gained since the cursor, which is empty at first, in
