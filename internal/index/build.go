@@ -49,7 +49,7 @@ func DropIfDamaged(dirs config.Dirs, state store.State) {
 	}
 	base, err := openSegment(path)
 	if ok = err == nil; ok {
-		ok = base.file.Sound()
+		ok = !base.damaged()
 		base.file.Close()
 	}
 	if !ok {
@@ -119,28 +119,24 @@ func build(tx *store.Tx) *segment {
 		spans[id] = [2]int{len(all), len(all) + len(text)}
 		all = append(all, text...)
 	}
-	s.text = make([]byte, 0, len(all))
-	appendText := func(starts []uint64, id uint32) []uint64 {
-		s.text = append(s.text, all[spans[id][0]:spans[id][1]]...)
-		return append(starts, uint64(len(s.text)))
-	}
-	s.textStart = []uint64{0}
+	text := func(id uint32) string { return string(all[spans[id][0]:spans[id][1]]) }
 	for _, id := range commands {
-		s.textStart = appendText(s.textStart, id)
+		s.texts.Append(text(id))
 	}
-	s.nameStart = []uint64{uint64(len(s.text))}
 	names := map[uint32]uint32{}
 	for i := range s.contexts {
 		context := &s.contexts[i]
 		for _, id := range []*uint32{&context.dir, &context.project, &context.host, &context.author} {
 			if _, known := names[*id]; !known {
 				names[*id] = uint32(len(names))
-				s.nameStart = appendText(s.nameStart, *id)
+				s.names.Append(text(*id))
 			}
 			*id = names[*id]
 		}
 	}
+	s.numberPrograms()
 	s.sign()
+	s.sumUpBlocks()
 	return s
 }
 
@@ -192,16 +188,14 @@ func (s *segment) groupRuns(runs []Run, commandOf []uint32) (commands []uint32) 
 	return commands
 }
 
-func (s *segment) words() int { return (len(s.last) + 63) / 64 }
-
 func (s *segment) sign() {
-	words := s.words()
+	words := s.blockCount()
 	s.bits = make([]uint64, signatureBits*words)
 	for i := range s.last {
 		var signature Signature
-		signature.AddText(s.textAt(s.textStart, uint32(i)))
+		signature.AddText(s.texts.At(i))
 		for bit := range signature.ones() {
-			s.bits[bit*words+i/64] |= 1 << (i % 64)
+			s.bits[bit*words+i/blockSize] |= 1 << (i % blockSize)
 		}
 	}
 }

@@ -9,6 +9,7 @@ package index
 import (
 	"cmp"
 	"iter"
+	"math"
 	"math/bits"
 	"slices"
 
@@ -17,22 +18,30 @@ import (
 
 // Run is what the index knows of a run.
 type Run struct {
-	atHigh  int32 // split so that the struct needs no padding
-	atLow   uint32
-	Row     uint32
-	Context uint32
-	Session uint32 // a text id
+	at       int64
+	Row      uint32
+	Context  uint32
+	Session  uint32 // a text id
+	Duration uint32 // in milliseconds up to [LongestDuration]; zero if it is unknown
 }
 
+// LongestDuration, about 50 days, also stands for any longer.
+const LongestDuration = math.MaxUint32
+
 func newRun(r *store.Record, context uint32) Run {
-	return Run{int32(r.At >> 32), uint32(r.At), uint32(r.Row), context, uint32(r.Session)}
+	return Run{r.At, uint32(r.Row), context, uint32(r.Session), uint32(min(max(r.Duration.Value, 0), LongestDuration))}
 }
 
 // At is the run's place on the timeline.
-func (r Run) At() int64 { return int64(r.atHigh)<<32 | int64(r.atLow) }
+func (r Run) At() int64 { return r.at }
 
 // NewestFirst orders runs.
-func NewestFirst(a, b Run) int { return cmp.Or(cmp.Compare(b.At(), a.At()), cmp.Compare(b.Row, a.Row)) }
+func NewestFirst(a, b Run) int {
+	if a.at != b.at {
+		return cmp.Compare(b.at, a.at)
+	}
+	return cmp.Compare(b.Row, a.Row)
+}
 
 // Context is what many runs have in common, so that a filter judges it once.
 type Context struct {
@@ -48,6 +57,8 @@ type Command struct {
 	Runs [2][]Run // each newest first: those in the file, and those since
 	// Recent commands come first and in no order; the others follow in order of Last.
 	Recent bool
+
+	number uint32 // in the file
 }
 
 // Count is the number of its runs.
@@ -78,13 +89,18 @@ func (ix *Index) Newest() (at int64) {
 // Candidates yields every command that has the signature, and some that do not.
 // The pointer is reused.
 func (ix *Index) Candidates(signature Signature) iter.Seq[*Command] {
+	return ix.CandidatesIn(func(Block) bool { return true }, signature)
+}
+
+// CandidatesIn leaves out the blocks that are not wanted. Recent commands are in none.
+func (ix *Index) CandidatesIn(wanted func(Block) bool, signature Signature) iter.Seq[*Command] {
 	return func(yield func(*Command) bool) {
 		for _, command := range ix.recent {
 			if command.Count() > 0 && !yield(command) {
 				return
 			}
 		}
-		words := ix.base.words()
+		words := ix.base.blockCount()
 		var arrays [][]uint64
 		for bit := range signature.ones() {
 			arrays = append(arrays, ix.base.bits[bit*words:(bit+1)*words])
@@ -98,8 +114,11 @@ func (ix *Index) Candidates(signature Signature) iter.Seq[*Command] {
 					break
 				}
 			}
+			if word == 0 || !wanted(ix.base.block(w)) {
+				continue
+			}
 			for ; word != 0; word &= word - 1 {
-				i := w*64 + bits.TrailingZeros64(word)
+				i := w*blockSize + bits.TrailingZeros64(word)
 				if i >= len(ix.base.last) {
 					return
 				}

@@ -5,6 +5,7 @@ import (
 	"iter"
 	"maps"
 	"slices"
+	"sort"
 
 	"nacre/internal/store"
 	"nacre/internal/timeline"
@@ -17,18 +18,29 @@ type namedRow struct {
 
 func (s *segment) setIDs(names []namedRow) {
 	slices.SortFunc(names, func(a, b namedRow) int { return cmp.Compare(a.id, b.id) })
-	s.ids, s.idRows = make([]timeline.ID, len(names)), make([]uint32, len(names))
+	s.rowsByID = make([]uint32, len(names))
 	for i, name := range names {
-		s.ids[i], s.idRows[i] = name.id, name.row
+		s.rowsByID[i] = name.row
 	}
 }
 
 // WithID yields the runs whose ids lie in a range.
 func (ix *Index) WithID(tx *store.Tx, low, high timeline.ID) iter.Seq[store.Record] {
 	return func(yield func(store.Record) bool) {
-		ids := ix.base.ids
-		for i, _ := slices.BinarySearch(ids, low); i < len(ids) && ids[i] <= high; i++ {
-			if record := tx.Record(int64(ix.base.idRows[i])); record.Command != 0 && record.ID == ids[i] && !yield(record) {
+		rows := ix.base.rowsByID
+		// The ids are in the store, where a row keeps its own unless it is deleted.
+		first := sort.Search(len(rows), func(i int) bool {
+			for _, row := range rows[i:] {
+				if record := tx.Record(int64(row)); record.Row != 0 {
+					return record.ID >= low
+				}
+			}
+			return true
+		})
+		for _, row := range rows[first:] {
+			if record := tx.Record(int64(row)); record.ID > high {
+				break
+			} else if record.Command != 0 && !yield(record) {
 				return
 			}
 		}

@@ -1,11 +1,13 @@
 package index
 
 import (
+	"errors"
 	"math"
 	"os"
 	"slices"
 
 	"nacre/internal/config"
+	"nacre/internal/index/mapped"
 	"nacre/internal/store"
 	"nacre/internal/timeline"
 )
@@ -38,11 +40,18 @@ func (ix *Index) Close() {
 	*ix = *New(ix.dirs)
 }
 
-// Discard deletes a file that has proved to be damaged.
-func (ix *Index) Discard() {
-	path := ix.path
-	ix.Close()
-	_ = os.Remove(path) // there may be none
+// ErrDamaged means that the file was, and has been deleted.
+var ErrDamaged = errors.New("the index is damaged, and could not be rebuilt")
+
+// Guard runs work that reads the index. A panic is put down to damage only if the file's checksum bears that out.
+func (ix *Index) Guard(work func() error) error {
+	err := mapped.GuardIf(func() bool { return ix.base.damaged() }, ErrDamaged, work)
+	if errors.Is(err, ErrDamaged) {
+		path := ix.path
+		ix.Close()
+		_ = os.Remove(path) // if it stays, the next search finds it out
+	}
+	return err
 }
 
 // Refresh catches up with a snapshot of the store, holding at most limit runs in
@@ -55,6 +64,7 @@ func (ix *Index) Refresh(tx *store.Tx, limit int64) (behind int64) {
 	if ix.tainted || !sameBase || ix.removals != state.Removals || ix.mark.Row > state.LastRow {
 		ix.reset(path, usable, state)
 	}
+	ix.tainted = true // until the end is reached
 	if behind = state.LastChange - ix.mark.Change; behind <= limit {
 		ix.applyChanges(tx)
 		behind = 0
@@ -90,7 +100,7 @@ func (ix *Index) reset(path string, usable bool, state store.State) {
 	}
 	ix.byID, ix.contextOf = map[store.TextID]*Command{}, map[packedContext]uint32{}
 	ix.printed, ix.changed = map[uint32]Run{}, map[uint32]bool{}
-	ix.shadowed = make([]uint64, ix.base.words())
+	ix.shadowed = make([]uint64, ix.base.blockCount())
 }
 
 // applyChanges takes each changed run out, and puts it back as it is now.
@@ -154,7 +164,7 @@ func (ix *Index) command(tx *store.Tx, id store.TextID) *Command {
 	if int(id) < len(ix.base.position) && ix.base.position[id] > 0 {
 		i := ix.base.position[id] - 1
 		ix.base.load(command, i)
-		ix.shadowed[i/64] |= 1 << (i % 64)
+		ix.shadowed[i/blockSize] |= 1 << (i % blockSize)
 	} else {
 		command.Text = tx.Text(id)
 	}

@@ -18,7 +18,10 @@ const (
 
 // Best is the most that any match in a command of this length can be worth.
 func (q *Query) Best(length int) float32 {
-	best := float32(wordStartPoints + wordEndPoints + leadPoints)
+	var best float32
+	if q.wanted > 0 {
+		best = wordStartPoints + wordEndPoints + leadPoints
+	}
 	if q.wanted > 1 {
 		best += phrasePoints
 	}
@@ -27,6 +30,9 @@ func (q *Query) Best(length int) float32 {
 	}
 	return best
 }
+
+// BestFrom is the most for any command of this length or more.
+func (q *Query) BestFrom(length int) float32 { return q.Best(max(length, len(q.phrase.text))) }
 
 // subject is a command in both the forms that terms are compared with.
 type subject struct{ typed, lower string }

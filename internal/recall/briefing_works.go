@@ -69,7 +69,10 @@ func (b *briefer) usedCommands(s *sieve) []used {
 		slices.SortStableFunc(older, func(a, b used) int { return cmp.Compare(b.runs, a.runs) })
 		older = older[:min(commonest, len(older))]
 	}
-	for command := range b.index.Candidates(index.Signature{}) {
+	promising := func(block index.Block) bool {
+		return (len(recent) < latest || block.MostRuns >= least) && s.mayAdmit(block)
+	}
+	for command := range b.index.CandidatesIn(promising, index.Signature{}) {
 		full := len(recent) >= latest && !command.Recent
 		if full && command.Count() < least {
 			continue

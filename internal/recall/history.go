@@ -131,11 +131,9 @@ func (v *view) history(request HistoryRequest, query *match.Query, s *sieve, fro
 		limit = math.MaxInt32 / 2
 	}
 	var found []candidate
-	switch {
-	case s.admitsNone():
-	case page.Listed:
+	if page.Listed {
 		found = s.newestRuns(limit+1, from)
-	default:
+	} else {
 		if from != nil {
 			skip = from.skip
 		}

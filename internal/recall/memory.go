@@ -11,7 +11,6 @@ import (
 
 	"nacre/internal/config"
 	"nacre/internal/index"
-	"nacre/internal/index/mapped"
 	"nacre/internal/ingest"
 	"nacre/internal/store"
 	"nacre/internal/store/bulk"
@@ -75,14 +74,13 @@ func (m *Memory) look(catchUp bool, question func(*view) error) (notes []string,
 				return nil, err
 			}
 		}
-		err = mapped.Guard(errIndex, func() (err error) {
+		err = m.index.Guard(func() (err error) {
 			notes, err = m.lookOnce(question)
 			return err
 		})
-		if !errors.Is(err, errIndex) {
+		if !errors.Is(err, index.ErrDamaged) {
 			break
 		}
-		m.index.Discard()
 		catchUp = true
 	}
 	return notes, err
@@ -99,8 +97,6 @@ func (m *Memory) catchUp() error {
 	}
 	return err
 }
-
-var errIndex = errors.New("the index is damaged, and could not be rebuilt")
 
 func (m *Memory) lookOnce(question func(*view) error) (notes []string, err error) {
 	err = m.ingester.Store.Read(func(tx *store.Tx) error {

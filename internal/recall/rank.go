@@ -35,7 +35,10 @@ type candidate struct {
 }
 
 func better(a, b candidate) int {
-	return cmp.Or(cmp.Compare(b.score, a.score), index.NewestFirst(a.latest, b.latest))
+	if a.score != b.score {
+		return cmp.Compare(b.score, a.score)
+	}
+	return index.NewestFirst(a.latest, b.latest)
 }
 
 // podium keeps the best candidates, and knows the worst that can still get on.
@@ -99,40 +102,58 @@ func (r *ranker) score(t tally, matchPoints float32) float32 {
 	if !r.Failed {
 		score -= failurePoints * float32(t.failures) / float32(t.runs)
 	}
-	if t.any&inProject != 0 {
+	return t.any.addPoints(score)
+}
+
+// addPoints adds what a command earns by where it was run.
+func (v verdict) addPoints(score float32) float32 {
+	if v&inProject != 0 {
 		score += projectPoints
 	}
-	if t.any&inDir != 0 {
+	if v&inDir != 0 {
 		score += dirPoints
 	}
 	return score
 }
 
-// hopeless reports whether a command cannot get on the podium even with these points for its match.
-func (r *ranker) hopeless(p *podium, command *index.Command, matchPoints float32) bool {
+// hopeless reports whether no command with so many runs, up to that place, can get on the podium even with these other points.
+func (r *ranker) hopeless(p *podium, last int64, runs int, points float32) bool {
 	switch {
-	case command.Last < r.since:
+	case last < r.since:
 		return true
 	case p.worst == nil:
 		return false
 	case r.byTime:
-		return command.Last < p.worst.latest.At()
+		return last < p.worst.latest.At()
 	}
 	const rounding = 0.001
-	return matchPoints+r.habit(min(command.Last, r.until), command.Count())+projectPoints+dirPoints+rounding < p.worst.score
+	return points+r.habit(min(last, r.until), runs)+rounding < p.worst.score
 }
 
 // literal finds the best commands that have every term. Most are ruled out on
-// their age and count, before their text is read.
+// their age and count, a block at a time, before their text is read.
 func (r *ranker) literal(count int) []candidate {
 	var signature index.Signature
 	r.query.Needs(func(text string, _ bool) { signature.AddText(text) })
 	p := &podium{size: count}
-	for command := range r.index.Candidates(signature) {
-		if r.hopeless(p, command, r.query.Best(len(command.Text))) || !r.mayPass(command) {
+	const anywhere = inProject | inDir
+	places := anywhere // of the block at hand
+	promising := func(block index.Block) bool {
+		best := r.query.BestFrom(block.Shortest)
+		if r.hopeless(p, block.Last, block.MostRuns, anywhere.addPoints(best)) {
+			return false
+		}
+		places = r.within(block)
+		return places != 0 && !r.hopeless(p, block.Last, block.MostRuns, places.addPoints(best))
+	}
+	for command := range r.index.CandidatesIn(promising, signature) {
+		hopeless := func(points float32) bool {
+			return r.hopeless(p, command.Last, command.Count(), places.addPoints(points))
+		}
+		if hopeless(r.query.Best(len(command.Text))) || !r.mayPass(command) {
 			continue
 		}
-		if points, ok := r.query.Literal(command.Text); ok && !r.hopeless(p, command, points) {
+		if points, ok := r.query.Literal(command.Text); ok && !hopeless(points) {
 			if t := r.tally(command); t.runs > 0 {
 				p.offer(candidate{tally: t, score: r.score(t, points)})
 			}
@@ -148,16 +169,11 @@ func (r *ranker) mayPass(command *index.Command) bool {
 	if r.Filter == (Filter{}) {
 		return true
 	}
-	verdicts, session := r.verdicts, r.session
 	for part := range command.Runs {
 		runs := command.Runs[part]
 		for i := range runs {
 			run := &runs[i]
-			result := verdicts[run.Context]
-			if result == 0 {
-				result = r.judge(run.Context)
-			}
-			if result&admitted != 0 && (session == 0 || run.Session == session) && (len(runs) > 4 || r.since <= run.At() && run.At() <= r.until) {
+			if r.on(run)&admitted != 0 && (len(runs) > 4 || r.since <= run.At() && run.At() <= r.until) {
 				return true
 			}
 		}
@@ -177,7 +193,7 @@ func (r *ranker) fuzzy(count int) []candidate {
 	})
 	p := &podium{size: count}
 	tried := 0
-	for command := range r.index.Candidates(signature) {
+	for command := range r.index.CandidatesIn(r.mayAdmit, signature) {
 		if command.Last < r.since || !r.mayPass(command) || !r.query.MayBeFuzzy(command.Text) {
 			continue
 		}
@@ -201,16 +217,15 @@ func (r *ranker) fuzzy(count int) []candidate {
 // newestRuns lists single runs, from just after a given one if there is one.
 func (s *sieve) newestRuns(count int, after *position) []candidate {
 	p := &podium{size: count}
-	for command := range s.index.Candidates(index.Signature{}) {
-		if command.Last < s.since || p.worst != nil && command.Last < p.worst.latest.At() {
-			if command.Recent {
-				continue
-			}
-			break
+	tooOld := func(last int64) bool { return last < s.since || p.worst != nil && last < p.worst.latest.At() }
+	promising := func(block index.Block) bool { return !tooOld(block.Last) && s.mayAdmit(block) }
+	for command := range s.index.CandidatesIn(promising, index.Signature{}) {
+		if tooOld(command.Last) {
+			continue
 		}
 		for _, runs := range command.Runs {
 			for run, result := range s.runs(runs) {
-				if p.worst != nil && run.At() < p.worst.latest.At() {
+				if tooOld(run.At()) {
 					break
 				}
 				if after == nil || run.At() < after.at || run.Row < after.row {

@@ -10,7 +10,7 @@ import (
 	"nacre/internal/store"
 )
 
-// verdict is what the criteria make of one context.
+// verdict is what the criteria make of one context. One that is not admitted has no later flag.
 type verdict uint8
 
 const (
@@ -22,6 +22,9 @@ const (
 	inProject
 	inDir
 )
+
+// count is one if v has a flag. It takes no branch, which would often be guessed wrong.
+func (v verdict) count(flag verdict) int { return int(v & flag / flag) }
 
 // sieve applies criteria to the index's runs, judging each context once.
 type sieve struct {
@@ -39,7 +42,14 @@ func (v *view) sieve(c *criteria) *sieve {
 	return s
 }
 
-func (s *sieve) judge(number uint32) verdict {
+func (s *sieve) verdict(context uint32) verdict {
+	if s.verdicts[context] == 0 {
+		s.judge(context)
+	}
+	return s.verdicts[context]
+}
+
+func (s *sieve) judge(number uint32) {
 	context := s.index.Context(number)
 	result := judged
 	if s.admits(&context) {
@@ -61,38 +71,45 @@ func (s *sieve) judge(number uint32) verdict {
 		}
 	}
 	s.verdicts[number] = result
-	return result
 }
 
-// admitsNone spares a scan of every run when there are few contexts, as with plain history files.
-func (s *sieve) admitsNone() bool {
-	const few = 64
-	for i := range min(len(s.verdicts), few) {
-		if s.judge(uint32(i))&admitted != 0 {
-			return false
-		}
+// within gives the verdicts, together, on the runs of a block that may pass; zero if none can.
+func (s *sieve) within(block index.Block) (all verdict) {
+	if block.Last < s.since || s.session != 0 && !slices.Contains(block.Sessions, s.session) {
+		return 0
 	}
-	return len(s.verdicts) > 0 && len(s.verdicts) <= few
+	for _, context := range block.Contexts {
+		all |= s.verdict(context)
+	}
+	return all &^ judged
 }
 
-// runs yields those of some runs, newest first, that pass.
+func (s *sieve) mayAdmit(block index.Block) bool { return s.within(block) != 0 }
+
+// inTime cuts runs, newest first, down to those between since and until.
+func (s *sieve) inTime(runs []index.Run) []index.Run {
+	if len(runs) > 0 && runs[0].At() > s.until {
+		runs = runs[sort.Search(len(runs), func(i int) bool { return runs[i].At() <= s.until }):]
+	}
+	if len(runs) > 0 && runs[len(runs)-1].At() < s.since {
+		runs = runs[:sort.Search(len(runs), func(i int) bool { return runs[i].At() < s.since })]
+	}
+	return runs
+}
+
+// on judges all of a run but its time.
+func (s *sieve) on(run *index.Run) verdict {
+	if s.session != 0 && run.Session != s.session {
+		return judged
+	}
+	return s.verdict(run.Context)
+}
+
+// runs yields those of some runs, newest first, that pass. Loops that may see every run do without it, at thrice the speed.
 func (s *sieve) runs(runs []index.Run) iter.Seq2[index.Run, verdict] {
 	return func(yield func(index.Run, verdict) bool) {
-		if len(runs) > 0 && runs[0].At() > s.until {
-			runs = runs[sort.Search(len(runs), func(i int) bool { return runs[i].At() <= s.until }):]
-		}
-		for _, run := range runs {
-			if run.At() < s.since {
-				return
-			}
-			if s.session != 0 && run.Session != s.session {
-				continue
-			}
-			result := s.verdicts[run.Context]
-			if result == 0 {
-				result = s.judge(run.Context)
-			}
-			if result&admitted != 0 && !yield(run, result) {
+		for _, run := range s.inTime(runs) {
+			if result := s.on(&run); result&admitted != 0 && !yield(run, result) {
 				return
 			}
 		}
@@ -107,19 +124,20 @@ type tally struct {
 }
 
 func (s *sieve) tally(command *index.Command) (t tally) {
-	for _, runs := range command.Runs {
-		first := true
-		for run, result := range s.runs(runs) {
-			if first && (t.runs == 0 || index.NewestFirst(run, t.latest) < 0) {
-				t.latest = run
-			}
-			first = false
-			t.runs++
-			t.any |= result
-			if result&failed != 0 {
-				t.failures++
-			}
+	for part := range command.Runs {
+		runs := s.inTime(command.Runs[part])
+		for len(runs) > 0 && s.on(&runs[0])&admitted == 0 {
+			runs = runs[1:]
 		}
+		if len(runs) > 0 && (t.runs == 0 || index.NewestFirst(runs[0], t.latest) < 0) {
+			t.latest = runs[0]
+		}
+		count, failures, all := t.runs, t.failures, t.any
+		for i := range runs {
+			result := s.on(&runs[i])
+			count, failures, all = count+result.count(admitted), failures+result.count(failed), all|result
+		}
+		t.runs, t.failures, t.any = count, failures, all
 	}
 	return t
 }

@@ -2,9 +2,7 @@ package recall
 
 import (
 	"cmp"
-	"path"
 	"slices"
-	"strings"
 	"time"
 
 	"nacre/internal/index"
@@ -50,96 +48,132 @@ func (m *Memory) Stats(filter Filter, most int) (stats Stats, notes []string, er
 	return stats, notes, err
 }
 
-// quarter is the step of every time zone's offset, so a quarter lies in one local hour.
-const quarter = 15 * time.Minute
-
 func (v *view) stats(s *sieve, most int) Stats {
-	stats := Stats{ByDay: map[string]int{}}
-	durations, quarters := v.Durations(), map[int64]int{}
-	var commands []Usage
-	programs := map[string]*Usage{}
-	for command := range v.index.Candidates(index.Signature{}) {
-		usage := s.usage(command, durations, quarters)
+	var all Usage
+	var commands int
+	top, topPrograms, failing, slow := leaders{most: most}, leaders{most: most}, leaders{most: most}, leaders{most: most}
+	programs, c := v.index.Programs(), &counter{view: v, sieve: s, activity: newActivity(time.Now())}
+	var byProgram []Usage
+	for command := range v.index.CandidatesIn(s.mayAdmit, index.Signature{}) {
+		usage := c.usage(command, slow.least)
 		if usage.Runs == 0 {
 			continue
 		}
-		commands = append(commands, usage)
-		stats.Runs, stats.Exited, stats.Failures = stats.Runs+usage.Runs, stats.Exited+usage.Exited, stats.Failures+usage.Failures
-		name := programOf(command.Text)
-		if programs[name] == nil {
-			programs[name] = &Usage{row: usage.row}
+		commands++
+		all.add(&usage)
+		top.offer(&usage, int64(usage.Runs))
+		failing.offer(&usage, int64(usage.Failures))
+		slow.offer(&usage, usage.TypicalMS)
+		program := programs(command)
+		for len(byProgram) <= program {
+			byProgram = append(byProgram, Usage{})
 		}
-		program := programs[name]
-		program.Runs, program.Exited, program.Failures = program.Runs+usage.Runs, program.Exited+usage.Exited, program.Failures+usage.Failures
+		byProgram[program].add(&usage)
 	}
-	for number, runs := range quarters {
-		moment := time.UnixMicro(number * quarter.Microseconds())
-		stats.ByHour[moment.Hour()] += runs
-		stats.ByDay[moment.Format(time.DateOnly)] += runs
-	}
-	var byProgram []Usage
-	for _, program := range programs {
-		byProgram = append(byProgram, *program)
+	for _, program := range byProgram {
+		topPrograms.offer(&program, int64(program.Runs))
 	}
 	whole := func(command string) string { return command }
-	stats.Commands = len(commands)
-	stats.Top = v.leaders(commands, most, whole, func(u Usage) int64 { return int64(u.Runs) })
-	stats.Programs = v.leaders(byProgram, most, programOf, func(u Usage) int64 { return int64(u.Runs) })
-	stats.Failing = v.leaders(commands, most, whole, func(u Usage) int64 { return int64(u.Failures) })
-	stats.Slow = v.leaders(commands, most, whole, func(u Usage) int64 { return u.TypicalMS })
+	stats := Stats{
+		Runs: all.Runs, Commands: commands, Exited: all.Exited, Failures: all.Failures,
+		Top: top.named(v, whole), Programs: topPrograms.named(v, index.ProgramOf), Failing: failing.named(v, whole), Slow: slow.named(v, whole),
+	}
+	stats.ByHour, stats.ByDay = c.activity.totals()
 	return stats
 }
 
-// usage also adds the command's runs to the count of each quarter of an hour.
-func (s *sieve) usage(command *index.Command, durations []int64, quarters map[int64]int) (usage Usage) {
-	var long []int64
-	for _, runs := range command.Runs {
-		for run, result := range s.runs(runs) {
-			usage.Runs, usage.row = usage.Runs+1, max(usage.row, int64(run.Row))
-			if result&exited != 0 {
-				usage.Exited++
+func (u *Usage) add(other *Usage) {
+	u.Runs, u.Exited, u.Failures = u.Runs+other.Runs, u.Exited+other.Exited, u.Failures+other.Failures
+	u.row = cmp.Or(u.row, other.row)
+}
+
+// counter goes through the runs of one command after another.
+type counter struct {
+	view     *view
+	sieve    *sieve
+	activity *activity
+	long     []int64
+}
+
+// usage also adds the command's runs to the activity. It gives no typical duration that is under least.
+func (c *counter) usage(command *index.Command, least int64) (usage Usage) {
+	const second = 1000
+	long, timed := c.long[:0], 0
+	var count, exits, failures int
+	var row uint32
+	for part := range command.Runs {
+		runs := c.sieve.inTime(command.Runs[part])
+		for i := range runs {
+			run := &runs[i]
+			result := c.sieve.on(run)
+			if result&admitted == 0 {
+				continue
 			}
-			if result&failed != 0 {
-				usage.Failures++
-			}
+			count, exits, failures, row = count+1, exits+result.count(exited), failures+result.count(failed), max(row, run.Row)
 			if result&dated != 0 {
-				quarters[run.At()/quarter.Microseconds()]++
+				c.activity.add(run.At())
 			}
-			if int(run.Row) < len(durations) && durations[run.Row] > 0 {
-				long = append(long, durations[run.Row])
+			if run.Duration >= second {
+				timed++
+			}
+			if int64(run.Duration) >= min(max(least, second), index.LongestDuration) {
+				long = append(long, c.duration(run))
 			}
 		}
 	}
+	usage = Usage{Runs: count, Exited: exits, Failures: failures, row: int64(row)}
 	// Runs that a history file did not time say nothing either way.
-	if timed := max(usage.Exited, len(long)); len(long) > timed/2 {
+	if timed = max(usage.Exited, timed); len(long) > timed/2 {
 		slices.Sort(long)
 		usage.TypicalMS = long[len(long)-1-timed/2]
 	}
+	c.long = long
 	return usage
 }
 
-// leaders names the first few by some measure, with the store's text rather than the index's.
-func (v *view) leaders(all []Usage, most int, name func(string) string, measure func(Usage) int64) []Usage {
-	order := func(a, b Usage) int { return cmp.Or(cmp.Compare(measure(b), measure(a)), cmp.Compare(b.row, a.row)) }
-	first := []Usage{}
-	for _, usage := range all {
-		if at, _ := slices.BinarySearchFunc(first, usage, order); at < most && measure(usage) > 0 {
-			first = slices.Insert(first, at, usage)[:min(most, len(first)+1)]
-		}
+func (c *counter) duration(run *index.Run) int64 {
+	if run.Duration == index.LongestDuration {
+		return max(c.view.Record(int64(run.Row)).Duration.Value, index.LongestDuration)
 	}
-	for i := range first {
-		run, _ := v.run(first[i].row)
-		first[i].Name = name(run.Command)
-	}
-	return first
+	return int64(run.Duration)
 }
 
-// programOf is a quick guess that suits a chart; parsing every command would take a second.
-func programOf(command string) string {
-	for word := range strings.FieldsSeq(command) {
-		if word != "sudo" && word != "time" && word != "env" && !strings.Contains(word, "=") {
-			return path.Base(word)
-		}
+// leaders keeps the first few by some measure. Of equals, the last to arrive in the store wins.
+type leaders struct {
+	most  int
+	first []measured
+	least int64 // that can still get in
+}
+
+type measured struct {
+	Usage
+	measure int64
+}
+
+func (l *leaders) offer(usage *Usage, measure int64) {
+	if measure > 0 && measure >= l.least {
+		l.insert(measured{*usage, measure})
 	}
-	return command
+}
+
+func (l *leaders) insert(entry measured) {
+	order := func(a, b measured) int { return cmp.Or(cmp.Compare(b.measure, a.measure), cmp.Compare(b.row, a.row)) }
+	if len(l.first) == l.most && (l.most == 0 || order(entry, l.first[l.most-1]) > 0) {
+		return
+	}
+	at, _ := slices.BinarySearchFunc(l.first, entry, order)
+	if l.first = slices.Insert(l.first, at, entry)[:min(l.most, len(l.first)+1)]; len(l.first) == l.most {
+		l.least = l.first[l.most-1].measure
+	}
+}
+
+// named takes the store's text rather than the index's.
+func (l *leaders) named(v *view, name func(command string) string) []Usage {
+	first := []Usage{}
+	for _, entry := range l.first {
+		run, _ := v.run(entry.row)
+		entry.Name = name(run.Command)
+		first = append(first, entry.Usage)
+	}
+	return first
 }

@@ -185,15 +185,6 @@ func (tx *Tx) SetIndex(mark IndexMark) {
 // HasUndated reports whether any run or tombstone has no start.
 func (tx *Tx) HasUndated() bool { return tx.db.Int("SELECT 1 FROM runs WHERE start IS NULL") != 0 }
 
-// Durations gives each row's duration in milliseconds where it is a second or more, and otherwise zero.
-func (tx *Tx) Durations() []int64 {
-	durations := make([]int64, tx.state.LastRow+1)
-	for row := range tx.db.Query("SELECT row, duration FROM runs WHERE duration >= 1000") {
-		durations[row.Int(0)] = row.Int(1)
-	}
-	return durations
-}
-
 // CountRuns leaves out tombstones.
 func (tx *Tx) CountRuns() int {
 	return int(tx.db.Int("SELECT count(*) FROM runs WHERE command IS NOT NULL"))

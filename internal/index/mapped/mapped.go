@@ -134,14 +134,18 @@ func (f *File) Close() {
 }
 
 // Guard runs work that reads mapped files, where damage shows as an offset out of range or a fault. Either gives damaged.
-func Guard(damaged error, work func() error) (err error) {
+func Guard(damaged error, work func() error) error {
+	return GuardIf(func() bool { return true }, damaged, work)
+}
+
+// GuardIf lets the panic go on unless a check of the files confirms the damage.
+func GuardIf(confirm func() bool, damaged error, work func() error) (err error) {
 	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
 	defer func() {
-		switch fault := recover().(type) {
-		case nil:
-		case runtime.Error:
-			err = fmt.Errorf("%w (%w)", damaged, fault)
-		default:
+		fault := recover()
+		if cause, ok := fault.(runtime.Error); ok && confirm() {
+			err = fmt.Errorf("%w (%w)", damaged, cause)
+		} else if fault != nil {
 			panic(fault)
 		}
 	}()
