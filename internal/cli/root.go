@@ -7,7 +7,9 @@ package cli
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"os"
+	"slices"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -23,36 +25,51 @@ type app struct {
 }
 
 // commands is the table of subcommands.
-func (a *app) commands() []*cobra.Command {
-	return []*cobra.Command{
-		a.setupCommand(),
-		a.configCommand(),
-		a.mcpCommand(),
-		a.searchCommand(),
-		a.outputCommand(),
-		a.threadsCommand(),
-		a.todosCommand(),
-		a.askCommand(),
-		a.aiCommand(),
-		a.allowCommand(),
-		a.gatewayCommand(),
-		a.fixCommand(),
-		a.briefCommand(),
-		a.panesCommand(),
-		a.runCommand(),
-		a.importCommand(),
-		a.exportCommand(),
-		a.scrubCommand(),
-		a.forgetCommand(),
-		a.pauseCommand(),
-		a.resumeCommand(),
-		a.statsCommand(),
-		a.doctorCommand(),
-		a.maintainCommand(),
-		a.initCommand(),
-		a.hookCommand(),
-		versionCommand(),
+func (a *app) commands() map[string]func() *cobra.Command {
+	return map[string]func() *cobra.Command{
+		"setup":    a.setupCommand,
+		"config":   a.configCommand,
+		"mcp":      a.mcpCommand,
+		"search":   a.searchCommand,
+		"output":   a.outputCommand,
+		"threads":  a.threadsCommand,
+		"todos":    a.todosCommand,
+		"ask":      a.askCommand,
+		"ai":       a.aiCommand,
+		"allow":    a.allowCommand,
+		"gateway":  a.gatewayCommand,
+		"fix":      a.fixCommand,
+		"brief":    a.briefCommand,
+		"panes":    a.panesCommand,
+		"run":      a.runCommand,
+		"import":   a.importCommand,
+		"export":   a.exportCommand,
+		"scrub":    a.scrubCommand,
+		"forget":   a.forgetCommand,
+		"pause":    a.pauseCommand,
+		"resume":   a.resumeCommand,
+		"stats":    a.statsCommand,
+		"doctor":   a.doctorCommand,
+		"maintain": a.maintainCommand,
+		"init":     a.initCommand,
+		"hook":     a.hookCommand,
+		"version":  versionCommand,
 	}
+}
+
+// subcommandsFor builds only the subcommand that args name, if they do: all would take a tenth of a quick command's time.
+func (a *app) subcommandsFor(args []string) (built []*cobra.Command) {
+	if len(args) > 2 && args[0] == "--root" {
+		args = args[2:]
+	}
+	commands := a.commands()
+	if len(args) > 0 && commands[args[0]] != nil {
+		return []*cobra.Command{commands[args[0]]()}
+	}
+	for _, name := range slices.Sorted(maps.Keys(commands)) {
+		built = append(built, commands[name]())
+	}
+	return built
 }
 
 // usageError is a mistake in the command line that only a command itself can see.
@@ -68,7 +85,7 @@ func (status exitStatus) Error() string { return fmt.Sprintf("exit status %d", i
 // Main runs a command line and gives its exit status.
 func Main(args []string) int {
 	a := &app{}
-	root := a.rootCommand()
+	root := a.rootCommand(args)
 	root.SetArgs(args)
 	cmd, err := root.ExecuteC()
 	if err == nil {
@@ -86,9 +103,9 @@ func Main(args []string) int {
 }
 
 // Tree gives every command, for the manual.
-func Tree() *cobra.Command { return new(app).rootCommand() }
+func Tree() *cobra.Command { return new(app).rootCommand(nil) }
 
-func (a *app) rootCommand() *cobra.Command {
+func (a *app) rootCommand(args []string) *cobra.Command {
 	var rootDir string
 	root := &cobra.Command{
 		Use:           "nacre",
@@ -116,7 +133,7 @@ func (a *app) rootCommand() *cobra.Command {
 		}
 		return err
 	})
-	root.AddCommand(a.commands()...)
+	root.AddCommand(a.subcommandsFor(args)...)
 	root.InitDefaultCompletionCmd()
 	if completion, _, err := root.Find([]string{"completion"}); err == nil {
 		completion.RunE = showHelp // so that an unknown shell is wrong usage

@@ -4,6 +4,7 @@
 __nacre_chat() {
   builtin emulate -L zsh
   local keymap=emacs reply
+  __nacre_flush # the key may have been typed ahead
   [[ $WIDGET == *-vi ]] && keymap=vi
   reply=$(__nacre_ask "$keymap zsh" '' ai 2>&1 </dev/null)
   if [[ $reply == below$'\n'* ]]; then builtin zle -I; else builtin zle reset-prompt; fi

@@ -6,14 +6,16 @@
 #                        (__nacre_accept)                       PROMPT_COMMAND, __nacre_prepare
 
 # Runs "$@" with no tie to the terminal. Only for a subshell, where $! is not the user's.
-# It first lets the shell have the processor: a new pty is something that "read" can wait on.
+# The subshell gives up its own output, so that the shell need not wait for the new process to do so.
+# That first lets the shell have the processor: a new pty is something that "read" can wait on.
 # Before 5.2, "read" can miss so short a timeout and wait for ever.
 __nacre_detach() {
   builtin trap '' HUP INT QUIT TSTP
+  exec </dev/null >|/dev/null 2>&1
   {
     ((__nacre_version < 502)) || builtin read -r -t 0.003 </dev/ptmx || builtin true
     "$@"
-  } </dev/null >|/dev/null 2>&1 &
+  } &
 }
 
 __nacre_send() {
@@ -125,6 +127,7 @@ __nacre_prepare() {
   )
   __nacre_prompted=$((++__nacre_lines)) __nacre_status='' __nacre_trapped='' __nacre_commands=0
   __nacre_entries=([__nacre_lines]="$entry")
+  builtin declare -ft __nacre_prompt
   __nacre_lift_rules
   # Bash 3 cannot tell a "bind -x" key from a hidden line, so there a line gets several tries.
   __nacre_armed=$((__nacre_version < 400 ? 20 : 1))
@@ -143,7 +146,8 @@ __nacre_debug() {
   if [[ ${FUNCNAME[1]-}${BLE_VERSION-}${COMP_LINE+x}${READLINE_LINE+x} || $BASH_SUBSHELL != 0 ]]; then
     return "$status"
   elif [[ $BASH_COMMAND == *__nacre_* ]]; then
-    [[ $BASH_COMMAND != "$__nacre_last" ]] || __nacre_trapped=1
+    # A traced function would run this trap again for each of its commands.
+    [[ $BASH_COMMAND != "$__nacre_last" ]] || { __nacre_trapped=1 && builtin declare -f +t __nacre_prompt; }
   elif [[ ${PROMPT_COMMAND-} == "$BASH_COMMAND"* ]] && __nacre_opens_prompt_command; then
     __nacre_stop "$status"
     # Nothing else will prepare the next line if our entry was dropped or cannot be added.

@@ -23,15 +23,24 @@ function __nacre_send
 end
 
 function __nacre_stopped_jobs
-    builtin jobs -q; or return 0
     set -lx LC_ALL C
     builtin jobs | builtin string replace -rf '^\d+\t(\d+)\t([^\t]*\t)?stopped\t.*' '$1'
+end
+
+# Takes the line that has just returned.
+function __nacre_was_stopped
+    set -l stopped (__nacre_stopped_jobs)
+    for job in $stopped
+        builtin contains $job $__nacre_stopped; or return 0
+    end
+    set -q stopped[1]; and builtin string match -qr '^fg\b' -- $argv[1]; and builtin test "$stopped" = "$__nacre_stopped"
 end
 
 function __nacre_start --on-event fish_preexec
     set -g __nacre_running 0
     set -q __nacre_token; and __nacre_mark hide
-    set -g __nacre_stopped (__nacre_stopped_jobs)
+    set -g __nacre_stopped
+    builtin jobs -q; and set __nacre_stopped (__nacre_stopped_jobs)
     # fish saves none of these, so they need no tombstone.
     builtin test -n "$fish_private_mode"; and return 0
     if builtin functions -q fish_should_add_to_history
@@ -56,13 +65,7 @@ function __nacre_end --on-event fish_postexec
     builtin test "$__nacre_running" = 1; or set -q __nacre_token; or return 0
     # After "set", "cmd &" or Ctrl-Z, $status is still that of an earlier line.
     set -q status_generation; and builtin test $status_generation = "$__nacre_generation"; and set exit_status 0
-    set -l stopped (__nacre_stopped_jobs)
-    for job in $stopped
-        builtin contains $job $__nacre_stopped; or set exit_status stopped
-    end
-    if set -q stopped[1]; and builtin string match -qr '^fg\b' -- $argv[1]; and builtin test "$stopped" = "$__nacre_stopped"
-        set exit_status stopped
-    end
+    builtin jobs -q; and __nacre_was_stopped $argv[1]; and set exit_status stopped
     set -q __nacre_token; and __nacre_mark prompt $exit_status $PWD
     builtin test "$__nacre_running" = 1; or return 0
     set -g __nacre_running 0

@@ -21,6 +21,28 @@ __nacre_send() {
   )"
 }
 
+# Is __nacre_send, put off until the prompt is drawn and no key is waiting. /dev/null is always ready.
+__nacre_send_soon() {
+  if [[ $__nacre_store || ! -o zle ]]; then
+    __nacre_send "$@"
+  else
+    __nacre_flush
+    __nacre_held=("$@")
+    exec {__nacre_ready}</dev/null
+    builtin zle -F "$__nacre_ready" __nacre_flush
+  fi
+}
+
+__nacre_flush() {
+  builtin emulate -L zsh
+  ((${#__nacre_held})) || return 0
+  local -a event=("${__nacre_held[@]}")
+  __nacre_held=()
+  builtin zle -F "$__nacre_ready" 2>|/dev/null
+  exec {__nacre_ready}<&-
+  __nacre_send "${event[@]}"
+}
+
 # Takes "start" or "hide", and the line. A line that zsh will not save needs no tombstone.
 __nacre_start() {
   [[ -o hist_ignore_space && $2 == ' '* ]] && return 0
@@ -40,7 +62,7 @@ __nacre_start() {
 
 __nacre_end() {
   __nacre_running=0
-  __nacre_send end "${EPOCHREALTIME-}" "$1"
+  __nacre_send_soon end "${EPOCHREALTIME-}" "$1"
 }
 
 __nacre_accept() {
@@ -50,6 +72,7 @@ __nacre_accept() {
 
 __nacre_preexec() {
   local line=${1:-$3}
+  __nacre_flush
   # HIST_REDUCE_BLANKS takes the space that hides a line off before we get it here.
   [[ ${__nacre_line[*]-} == ' '* && $line != ' '* ]] && line=" $line"
   __nacre_line=()
@@ -62,6 +85,7 @@ __nacre_preexec() {
 
 __nacre_precmd() {
   local exit_status=$?
+  __nacre_flush
   # A comment or a syntax error never runs, but does reach the history file.
   [[ ${__nacre_line[*]-} != *[^[:space:]]* ]] || __nacre_start hide "${__nacre_line[*]}"
   builtin emulate -L zsh
@@ -70,7 +94,7 @@ __nacre_precmd() {
   ((__nacre_running)) && __nacre_end "$exit_status"
   ((__nacre_prompted)) && return 0
   __nacre_prompted=1
-  [[ $__nacre_token ]] || __nacre_send open ''
+  [[ $__nacre_token ]] || __nacre_send_soon open ''
   [[ ${HISTFILE:-/dev/null} != /dev/null ]] && __nacre_had_histfile=1
   ((${preexec_functions[(Ie)__nacre_preexec]})) || preexec_functions+=(__nacre_preexec)
   ((${+functions[__nacre_bind_keys]})) && __nacre_bind_keys
@@ -83,14 +107,15 @@ __nacre_precmd() {
   [[ -o interactive ]] && ((!${+__nacre_line})) || return 0
   builtin typeset -g __nacre_token= __nacre_store=
   [[ -z $__nacre_settings ]] || __nacre_attach
-  builtin typeset -ga __nacre_line
-  builtin typeset -gi __nacre_runs=0 __nacre_running=0 __nacre_prompted=0 __nacre_had_histfile=0
+  builtin typeset -ga __nacre_line __nacre_held
+  builtin typeset -gi __nacre_ready __nacre_runs=0 __nacre_running=0 __nacre_prompted=0 __nacre_had_histfile=0
   builtin typeset -g __nacre_session=$__nacre_seed-$$-$RANDOM
   builtin typeset -gx NACRE_SESSION=$__nacre_session
   builtin zmodload -F zsh/datetime p:EPOCHREALTIME 2>|/dev/null
   # Loading add-zsh-hook would take longer than all the rest of this file.
-  builtin typeset -ga zshaddhistory_functions preexec_functions precmd_functions
+  builtin typeset -ga zshaddhistory_functions preexec_functions precmd_functions zshexit_functions
   zshaddhistory_functions+=(__nacre_accept)
   preexec_functions+=(__nacre_preexec)
   precmd_functions+=(__nacre_precmd)
+  zshexit_functions+=(__nacre_flush)
 }

@@ -50,7 +50,7 @@ func TestRunsAreRecordedWithTheirDetails(t *testing.T) {
 func TestTheShellsOwnStateIsUntouched(t *testing.T) {
 	each(t, func(t *testing.T, u *user) {
 		s := u.open()
-		s.Run("sh -c 'exit 3' | sh -c 'exit 4'")
+		u.typeLines(s, "sh -c 'exit 3' | sh -c 'exit 4'")
 		wantPrinted(t, s.Run(u.pick(`echo "=$? ${PIPESTATUS[*]}="`, `echo "=$? $pipestatus="`, `echo "=$status $pipestatus="`)), "=4 3 4=")
 		if u.shell != "fish" {
 			u.typeLines(s, "mkdir made", `cd "$_"`)
@@ -177,6 +177,34 @@ func TestCommandsThatNeverEndAreKept(t *testing.T) {
 		u.Check(syscall.Kill(s.Pid(), syscall.SIGKILL))
 		u.want("? exec true", "? echo $PWD; cat")
 	})
+}
+
+func TestLinesTypedAheadKeepTheirStatus(t *testing.T) {
+	each(t, func(t *testing.T, u *user) {
+		const list = " ls /dev/fd >>open"
+		for _, options := range []string{"", "unsetopt zle"} {
+			u.Check(os.RemoveAll(journal.Dir(u.dirs())))
+			u.writeRC("", options)
+			s := u.open()
+			u.typeLines(s, list)
+			s.Send("sleep 0.1; false\r" + list + "\rsleep 0.1; (exit 3)\r\r\r")
+			u.want("1 sleep 0.1; false", "3 sleep 0.1; (exit 3)")
+		}
+		if open := u.Read("open"); open != strings.Repeat(open[:len(open)/4], 4) {
+			t.Errorf("a command inherited a descriptor: %q", open)
+		}
+	}, "zsh")
+}
+
+func TestAShellThatEndsBeforeItsPromptIsIdleKeepsTheStatus(t *testing.T) {
+	each(t, func(_ *testing.T, u *user) {
+		for _, end := range []string{"kill -HUP $$", `zle -U $'\cD'`} {
+			u.Check(os.RemoveAll(journal.Dir(u.dirs())))
+			u.writeRC("", "leave() { [[ ! $last ]] || "+end+" }; zle -N zle-line-init leave")
+			u.open().Send("last=1; false\r")
+			u.want("1 last=1; false")
+		}
+	}, "zsh")
 }
 
 func TestTextSurvives(t *testing.T) {

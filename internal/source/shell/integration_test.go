@@ -114,12 +114,7 @@ func TestTwentyShellsAtOnce(t *testing.T) {
 	if len(ended) != shells*commands || len(distinct) != len(ended) {
 		t.Errorf("the hooks gave %d runs of %d commands", len(ended), len(distinct))
 	}
-	// It is not yet proved that the file which busy fish shells share never adds a second run.
 	for _, run := range unended {
-		report := t.Errorf
-		if run["shell"] == "fish" && run["session"] == nil {
-			report = t.Logf
-		}
-		report("%v doubles %v", run, distinct[run["command"]])
+		t.Errorf("%v doubles %v", run, distinct[run["command"]])
 	}
 }
