@@ -70,7 +70,7 @@ var (
 var contenders = []contender{{
 	name: ours, program: "nacre",
 	imports: []string{"import"}, settle: []string{"maintain"},
-	data:   []string{".local/share/nacre", ".cache/nacre"},
+	data:   []string{dataFolder, ".cache/nacre"},
 	search: []string{"search", "--limit", "20"},
 	serve:  []string{"mcp"}, tool: "search_history", follows: true,
 	hooks: true, runs: []string{"export"}, succeeded: `"exit":0`, picker: true,

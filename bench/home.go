@@ -21,6 +21,8 @@ type home struct {
 	*contender
 	dir     string
 	environ []string
+	// launcher, if set, is the command that starts its shells.
+	launcher []string
 }
 
 func (b *bench) newHome(c *contender) (*home, error) {

@@ -33,6 +33,7 @@ type section struct {
 var sections = []section{
 	{"history", measureHistory},
 	{"prompt", measurePrompt},
+	{"broken", measureBroken},
 	{"picker", measurePicker},
 	{"assistant", measureAssistant},
 	{"capture", measureCapture},

@@ -45,7 +45,7 @@ func (b *bench) measureShell(t *table, sh shell) {
 	}{
 		{"Enter to the next prompt", takeTurns(41, paced)},
 		{"the same, back to back", takeTurns(7, burst)},
-		{"a shell's start", takeTurns(15, start)},
+		{"a shell's start", takeTurns(41, start)},
 	}
 	lost := map[string]error{}
 	for _, ty := range typists {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"log"
 	"os/exec"
+	"slices"
 	"time"
 
 	"nacre/internal/testkit/ptyshell"
@@ -50,7 +51,8 @@ func (h *home) configure(sh shell) error {
 
 // open starts a shell on a terminal and waits for its first prompt.
 func (h *home) open(sh shell) (*ptyshell.Terminal, error) {
-	cmd := exec.Command(sh.path, "-i")
+	line := append(slices.Clip(h.launcher), sh.path, "-i")
+	cmd := exec.Command(line[0], line[1:]...)
 	if h.wrapper != nil {
 		cmd = exec.Command(h.path, h.wrapper...)
 	}
