@@ -91,8 +91,8 @@ func (q *Query) Literal(command string) (points float32, ok bool) {
 func (t *term) find(text string) (start, end int, worth float32) {
 	switch {
 	case t.regexp != nil:
-		if span := t.regexp.FindStringIndex(text); span != nil {
-			return span[0], span[1], worthAt(text, span[0], span[1])
+		if start, end = t.regexp.find(text); start >= 0 {
+			return start, end, worthAt(text, start, end)
 		}
 	case t.atEnd:
 		trimmed := strings.TrimRight(text, " \t\n")

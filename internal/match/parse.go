@@ -7,7 +7,6 @@ package match
 
 import (
 	"fmt"
-	"regexp"
 	"regexp/syntax"
 	"slices"
 	"strings"
@@ -35,7 +34,8 @@ type term struct {
 	ignoreCase     bool
 	negated, exact bool
 	atStart, atEnd bool
-	regexp         *regexp.Regexp
+	regexp         *pattern
+	needs          []string // of a regexp: every text that a match must hold
 }
 
 func newTerm(text string) term {
@@ -109,16 +109,21 @@ func parseTerm(word string) (term, error) {
 	return parsed, nil
 }
 
-func parseRegexp(pattern string, negated bool) (term, error) {
-	tree, err := syntax.Parse(pattern, syntax.Perl)
+func parseRegexp(source string, negated bool) (term, error) {
+	tree, err := syntax.Parse(source, syntax.Perl)
 	if err != nil {
-		return term{}, fmt.Errorf("r/%s/: %w; to search for it as text, put ' before it", pattern, err)
+		return term{}, fmt.Errorf("r/%s/: %w; to search for it as text, put ' before it", source, err)
 	}
-	parsed := term{text: requiredText(tree), negated: negated, exact: true}
+	parsed := term{needs: requiredTexts(tree), negated: negated, exact: true}
+	for _, text := range parsed.needs {
+		if len(text) > len(parsed.text) {
+			parsed.text = text
+		}
+	}
 	if !hasCapital(tree) {
-		pattern = "(?i)" + pattern
+		source = "(?i)" + source
 	}
-	parsed.regexp, err = regexp.Compile(pattern)
+	parsed.regexp, err = compilePattern(source)
 	return parsed, err
 }
 
@@ -134,19 +139,17 @@ func hasCapital(tree *syntax.Regexp) bool {
 		slices.ContainsFunc(tree.Sub, hasCapital)
 }
 
-// requiredText is the longest text that every match must hold, for the index to look for.
-func requiredText(tree *syntax.Regexp) (longest string) {
-	switch tree.Op {
-	case syntax.OpLiteral:
-		return string(tree.Rune)
-	case syntax.OpConcat, syntax.OpCapture, syntax.OpPlus:
+// requiredTexts are those that every match must hold, for the index to look for.
+func requiredTexts(tree *syntax.Regexp) (texts []string) {
+	switch {
+	case tree.Op == syntax.OpLiteral:
+		return []string{string(tree.Rune)}
+	case tree.Op == syntax.OpConcat, tree.Op == syntax.OpCapture, tree.Op == syntax.OpPlus, tree.Op == syntax.OpRepeat && tree.Min > 0:
 		for _, part := range tree.Sub {
-			if text := requiredText(part); len(text) > len(longest) {
-				longest = text
-			}
+			texts = append(texts, requiredTexts(part)...)
 		}
 	}
-	return longest
+	return texts
 }
 
 // Empty is true of a query with no terms.
@@ -155,8 +158,12 @@ func (q *Query) Empty() bool { return len(q.terms) == 0 }
 // Needs calls need with each text that a match must hold. If it is loose, a fuzzy match needs only its characters.
 func (q *Query) Needs(need func(text string, loose bool)) {
 	for _, t := range q.terms {
-		if !t.negated {
-			need(t.text, !t.exact)
+		if t.negated {
+			continue
+		}
+		need(t.text, !t.exact)
+		for _, text := range t.needs {
+			need(text, false)
 		}
 	}
 }

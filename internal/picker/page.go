@@ -64,7 +64,7 @@ func (p *picker) pageFrame(width, height int) tui.Frame {
 	rows := make([]tui.Line, height-len(footer))
 	g.top = max(0, min(g.top, g.cursor, len(g.entries)-len(rows)), g.cursor-len(rows)+1)
 	for i := range min(len(rows), len(g.entries)-g.top) {
-		rows[i] = marked(tui.Spaces(margin), g.entries[g.top+i].text, g.top+i == g.cursor, width)
+		rows[i] = marked(tui.Spaces(margin), slices.Clip(g.entries[g.top+i].text), g.top+i == g.cursor, width)
 	}
 	return tui.Frame{Rows: append(rows, footer...)}
 }

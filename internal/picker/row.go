@@ -32,7 +32,12 @@ func chooseColumns(runs []timeline.Run, width int) (c columns) {
 }
 
 func (c columns) row(run timeline.Run, positions []int) tui.Line {
-	l := make(tui.Line, 0, c.age+c.duration+c.status+c.command+c.dir+4) // and the gaps
+	// Fresh memory is most of what a first frame costs, so a row takes no more than it needs, with its gutter.
+	room := c.command
+	if c.dir == 0 {
+		room = min(room, len(run.Author)+len(run.Command))
+	}
+	l := make(tui.Line, 0, margin+c.age+c.duration+c.status+room+c.dir+4) // and the gaps
 	add := func(width int, text tui.Line) {
 		if width > 0 {
 			l = append(l, text.Padded(width)...).With(" ", tui.Plain)

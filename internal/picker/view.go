@@ -76,12 +76,12 @@ func (p *picker) list(width, height int) []tui.Line {
 	return rows
 }
 
-// marked puts a gutter before a row, or the cursor's mark.
+// marked puts a gutter before a row, or the cursor's mark. Like append, it may write to the same array.
 func marked(gutter, row tui.Line, current bool, width int) tui.Line {
 	if current {
 		return append(tui.Styled("> ", tui.Bold), row...).Padded(width).Reversed()
 	}
-	return slices.Concat(gutter, row)
+	return slices.Insert(row, 0, gutter...)
 }
 
 func (p *picker) notes(width, most int) (rows []tui.Line) {
