@@ -14,7 +14,7 @@ import (
 // layers is the import order: a package may import those below it, and its own subpackages and parent.
 var layers = strings.Fields(`
 	cli mcp picker chat tui gateway setup assistant tools recall ingest source index store notes engine llm
-	match failure task background privacy sqlite scrub cmdline visible project listing config safefile timeline`)
+	match failure task background privacy sqlite scrub cmdline visible project listing config safefile timeline lenient wordlist`)
 
 func layerOf(importPath string) (name string, ours bool) {
 	rest, ours := strings.CutPrefix(importPath, "nacre/internal/")

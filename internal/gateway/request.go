@@ -14,6 +14,7 @@ import (
 	"github.com/google/uuid"
 
 	"nacre/internal/engine"
+	"nacre/internal/lenient"
 	"nacre/internal/llm"
 	"nacre/internal/scrub"
 )
@@ -94,15 +95,14 @@ func invalid(format string, args ...any) *Failure {
 func parseChat(body []byte) (*chatRequest, error) {
 	var request chatRequest
 	body = bytes.TrimPrefix(body, []byte("\uFEFF"))
-	lenient := json.JoinOptions(jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
-	if tooIntricate(body, lenient) {
+	if tooIntricate(body) {
 		return nil, tooLarge(fmt.Sprintf("%d JSON tokens", mostTokens))
 	}
-	err := json.Unmarshal(body, &request, lenient)
+	err := json.Unmarshal(body, &request, lenient.JSON)
 	if err == nil {
 		return &request, nil
 	}
-	if mismatch, ok := errors.AsType[*json.SemanticError](err); ok && jsontext.Value(body).IsValid(lenient) {
+	if mismatch, ok := errors.AsType[*json.SemanticError](err); ok && jsontext.Value(body).IsValid(lenient.JSON) {
 		if mismatch.JSONPointer == "" {
 			return nil, invalid("the body must be a JSON object")
 		}
@@ -114,11 +114,11 @@ func parseChat(body []byte) (*chatRequest, error) {
 // mostTokens allows some ten thousand messages. A body of nothing but {} would take fifty times its size to decode.
 const mostTokens = 200_000
 
-func tooIntricate(body []byte, options jsontext.Options) bool {
+func tooIntricate(body []byte) bool {
 	if len(body) <= mostTokens {
 		return false
 	}
-	decoder := jsontext.NewDecoder(bytes.NewBuffer(body), options)
+	decoder := jsontext.NewDecoder(bytes.NewBuffer(body), lenient.JSON)
 	for range mostTokens + 1 {
 		if _, err := decoder.ReadToken(); err != nil {
 			return false

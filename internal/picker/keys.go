@@ -2,7 +2,6 @@ package picker
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/charmbracelet/x/ansi"
@@ -10,6 +9,7 @@ import (
 	"nacre/internal/match"
 	"nacre/internal/timeline"
 	"nacre/internal/tui"
+	"nacre/internal/wordlist"
 )
 
 // binding is one row of the key table, from which the help and the hints are also drawn.
@@ -77,9 +77,9 @@ func (p *picker) bound(name string) (found binding, ok bool) {
 	for _, b := range bindings() {
 		switch {
 		case p.page != nil && !b.onPage:
-		case (p.page != nil || p.editor.Normal) && slices.Contains(strings.Fields(b.normal), name):
+		case (p.page != nil || p.editor.Normal) && wordlist.Has(b.normal, name):
 			return b, true
-		case slices.Contains(strings.Fields(b.keys), name):
+		case wordlist.Has(b.keys, name):
 			found, ok = b, true
 		}
 	}

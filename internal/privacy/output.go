@@ -4,14 +4,15 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 
 	"nacre/internal/cmdline"
+	"nacre/internal/cmdline/rule"
+	"nacre/internal/wordlist"
 )
 
-// secretPrinters has a line for each way to ask a program for a secret: its name,
-// then words that must all be among its arguments. A | separates choices, and a
-// word that ends in * is a prefix.
-const secretPrinters = `
+// secretPrinters has a line for each way to ask a program for a secret.
+var secretPrinters = table(`
 pass
 gopass
 passage
@@ -64,7 +65,13 @@ wg genkey|genpsk|showconf
 nmcli show-password|--show-secrets|-s
 oathtool
 pwgen
-`
+`)
+
+var quoters = table("nacre search|export|output|panes|threads|ask|ai|brief|fix|stats\nnacre scrub apply")
+
+func table(text string) func() rule.Table {
+	return sync.OnceValue(func() rule.Table { return rule.Parse(text) })
+}
 
 // viewers are the programs that show a file that they are given.
 const viewers = "cat tac bat batcat head tail less more most nl grep egrep rg ag sed awk cut sort uniq tr strings xxd od hexdump base64 jq yq diff type gc get-content vi vim nvim view nano emacs hx micro"
@@ -98,57 +105,29 @@ func texts(words []cmdline.Word) []string {
 
 func printsSecret(words []string, redirects []cmdline.Redirect) bool {
 	program, args := cmdline.ProgramName(words[0]), words[1:]
-	if listed(viewers, program) {
+	if wordlist.Has(viewers, program) {
 		return slices.ContainsFunc(args, HoldsSecrets) ||
 			slices.ContainsFunc(redirects, func(r cmdline.Redirect) bool { return r.Op == "<" && HoldsSecrets(r.Target.Text) })
 	}
 	if program == "printenv" && slices.ContainsFunc(args, namesSecret) {
 		return true
 	}
-	if listed("echo printf print", program) {
+	if wordlist.Has("echo printf print", program) {
 		return slices.ContainsFunc(args, expandsSecret)
 	}
-	return matchesRow(secretPrinters, program, args)
-}
-
-func listed(list, word string) bool {
-	return word != "" && strings.Contains(" "+list+" ", " "+word+" ")
-}
-
-func matchesRow(table, program string, args []string) bool {
-	for row := range strings.Lines(table) {
-		programs, needs, _ := strings.Cut(strings.TrimSpace(row), " ")
-		if programs == "" || !isChoice(programs, program) {
-			continue
-		}
-		if !slices.ContainsFunc(strings.Fields(needs), func(choices string) bool {
-			return !slices.ContainsFunc(args, func(arg string) bool { return isChoice(choices, arg) })
-		}) {
-			return true
-		}
-	}
-	return false
-}
-
-func isChoice(choices, word string) bool {
-	for choice := range strings.SplitSeq(choices, "|") {
-		if prefix, open := strings.CutSuffix(choice, "*"); word == choice || open && strings.HasPrefix(word, prefix) {
-			return true
-		}
-	}
-	return false
+	return secretPrinters().Covers(program, args)
 }
 
 // HoldsSecrets reports whether a path is that of a key or of a file of credentials.
 func HoldsSecrets(file string) bool {
 	file = "/" + strings.ToLower(strings.ReplaceAll(file, `\`, "/"))
 	name, extension := path.Base(file), path.Ext(file)
-	if listed(".example .sample .template .dist .pub .md", extension) {
+	if wordlist.Has(".example .sample .template .dist .pub .md", extension) {
 		return false
 	}
 	endsWith := func(end string) bool { return strings.HasSuffix(file, end) }
-	return listed(".env .pem .key .p8 .p12 .pfx .ppk .jks .keytab .tfvars .secret .token", extension) ||
-		isChoice(".env.*|.env-*|.env_*|.envrc|.dev.vars|id_rsa*|id_dsa*|id_ecdsa*|id_ed25519*|ssh_host_*|.netrc|_netrc|.pgpass|.my.cnf|.npmrc|.pypirc|"+
+	return wordlist.Has(".env .pem .key .p8 .p12 .pfx .ppk .jks .keytab .tfvars .secret .token", extension) ||
+		rule.Any(".env.*|.env-*|.env_*|.envrc|.dev.vars|id_rsa*|id_dsa*|id_ecdsa*|id_ed25519*|ssh_host_*|.netrc|_netrc|.pgpass|.my.cnf|.npmrc|.pypirc|"+
 			".git-credentials|.vault-token|.htpasswd|credentials|credentials.json|.credentials.json|credentials.toml|secrets.json|secrets.yaml|secrets.yml|secrets.toml|kubeconfig", name) ||
 		globsSecrets(name) || strings.Contains(file, "/.ssh/id_") || strings.Contains(file, "/run/secrets/") ||
 		slices.ContainsFunc([]string{"/.kube/config", "/.docker/config.json", "/gh/hosts.yml", "/etc/shadow", "/age/keys.txt"}, endsWith)
@@ -177,12 +156,11 @@ func namesSecret(variable string) bool {
 // QuotesRecord reports whether a command line prints what nacre has recorded. Kept
 // as output, that text would outlast being forgotten.
 func QuotesRecord(commandLine string) bool {
-	const quoters = "nacre search|export|output|panes|threads|ask|ai|brief|fix|stats\nnacre scrub apply"
 	return slices.ContainsFunc(cmdline.Parse(commandLine), func(c *cmdline.Command) bool {
 		words := texts(c.Args)
 		if end := slices.Index(words, "--"); end >= 0 {
 			words = words[:end]
 		}
-		return len(words) > 0 && matchesRow(quoters, c.Program(), words[1:])
+		return len(words) > 0 && quoters().Covers(c.Program(), words[1:])
 	})
 }

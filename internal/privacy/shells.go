@@ -5,12 +5,13 @@ import (
 	"strings"
 
 	"nacre/internal/cmdline"
+	"nacre/internal/cmdline/rule"
+	"nacre/internal/wordlist"
 )
 
 const shells = "sh bash zsh fish dash ash ksh mksh csh tcsh nu pwsh elvish xonsh"
 
-// shellOpeners is a table like secretPrinters.
-const shellOpeners = `
+var shellOpeners = table(`
 mosh
 telnet
 login
@@ -24,7 +25,7 @@ vagrant|minikube|gcloud|fly ssh
 poetry|pipenv|hatch|devbox|pixi|multipass|limactl|adb shell
 toolbox|distrobox enter
 aws start-session
-`
+`)
 
 // OpensShell reports whether a command line starts a shell for the user to type at.
 // Only nacre's hook can tell which of that shell's commands are meant to stay hidden.
@@ -38,35 +39,33 @@ func OpensShell(commandLine string) bool {
 		}
 		words := texts(c.Args)
 		program, args := cmdline.ProgramName(words[0]), words[1:]
-		has := func(choices string) bool {
-			return slices.ContainsFunc(args, func(arg string) bool { return isChoice(choices, arg) })
-		}
+		has := func(choices string) bool { return rule.Any(choices, args...) }
 		switch {
 		case program == "ssh": // with a command, it is a wrapper or has a script
 			return len(args) > 0 && !has("-N|-T|-V|-G|-Q|-O") && !slices.ContainsFunc(c.Args, func(w cmdline.Word) bool { return w.Script })
-		case listed("sudo doas run0", program):
+		case wordlist.Has("sudo doas run0", program):
 			return has("-i|-s|-iu|-su|-Es|-sE|--login|--shell")
-		case listed("su runuser nix-shell", program):
+		case wordlist.Has("su runuser nix-shell", program):
 			return !has("-c|--command*|--run")
-		case listed("tmux screen zellij", program) && len(args) == 0:
+		case wordlist.Has("tmux screen zellij", program) && len(args) == 0:
 			return true
-		case listed("docker podman kubectl oc docker-compose lxc incus", program) && has("exec|run|debug"):
+		case wordlist.Has("docker podman kubectl oc docker-compose lxc incus", program) && has("exec|run|debug"):
 			return IsShell(words[len(words)-1:])
 		}
-		return IsShell(words) || matchesRow(shellOpeners, program, args)
+		return IsShell(words) || shellOpeners().Covers(program, args)
 	})
 }
 
 // IsShell reports whether a process with these arguments is a shell that reads commands from its terminal.
 func IsShell(words []string) bool {
-	if len(words) == 0 || !listed(shells, strings.TrimPrefix(cmdline.ProgramName(words[0]), "-")) {
+	if len(words) == 0 || !wordlist.Has(shells, strings.TrimPrefix(cmdline.ProgramName(words[0]), "-")) {
 		return false
 	}
 	for i := 1; i < len(words); i++ {
 		switch word := words[i]; {
-		case listed("--rcfile --init-file -o +o -O +O -C --init-command", word):
+		case wordlist.Has("--rcfile --init-file -o +o -O +O -C --init-command", word):
 			i++
-		case !strings.HasPrefix(word, "-") && !strings.HasPrefix(word, "+"), isChoice("--version|--help|--command*", word):
+		case !strings.HasPrefix(word, "-") && !strings.HasPrefix(word, "+"), rule.Any("--version|--help|--command*", word):
 			return false
 		case !strings.HasPrefix(word, "--") && strings.Contains(word, "c"):
 			return false

@@ -1,6 +1,10 @@
 package privacy
 
-import "strings"
+import (
+	"strings"
+
+	"nacre/internal/wordlist"
+)
 
 // TouchesSecret is [PrintsSecret] for the arguments of an agent's tool, as "name: value" lines
 // or a script. If it is a key or a file of credentials that they name, it gives the line that does.
@@ -12,9 +16,9 @@ func TouchesSecret(arguments string) (fileLine string, touches bool) {
 			if strings.HasPrefix(name, "*** ") && HoldsSecrets(value) { // a patch's "*** Add File: .env"
 				return line, true
 			}
-		case (strings.Contains(name, "path") || strings.Contains(name, "file") || listed("include glob uri", name)) && HoldsSecrets(value):
+		case (strings.Contains(name, "path") || strings.Contains(name, "file") || wordlist.Has("include glob uri", name)) && HoldsSecrets(value):
 			return line, true
-		case listed("command cmd script input chars", name):
+		case wordlist.Has("command cmd script input chars", name):
 			touches = touches || PrintsSecret(value)
 		}
 	}

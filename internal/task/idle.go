@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"nacre/internal/cmdline"
+	"nacre/internal/wordlist"
 )
 
 // onlookers only read, unless their output goes to a file.
@@ -17,19 +18,19 @@ const onlookers = "ls ll la l eza exa tree cd pushd popd z pwd clear reset exit 
 func isIdle(c *cmdline.Command, call []string) bool {
 	program, args := c.Program(), call[1:]
 	has := func(options string) bool {
-		return slices.ContainsFunc(args, func(arg string) bool { return listed(options, arg) })
+		return slices.ContainsFunc(args, func(arg string) bool { return wordlist.Has(options, arg) })
 	}
 	verb := ""
 	for i, arg := range args {
-		if !strings.HasPrefix(arg, "-") && (i == 0 || !listed("-C -c -n", args[i-1])) {
+		if !strings.HasPrefix(arg, "-") && (i == 0 || !wordlist.Has("-C -c -n", args[i-1])) {
 			verb = arg
 			break
 		}
 	}
 	switch {
-	case listed(onlookers, program):
+	case wordlist.Has(onlookers, program):
 		return !writesFile(c)
-	case len(args) == 1 && listed("--version -version version -V --help help", args[0]):
+	case len(args) == 1 && wordlist.Has("--version -version version -V --help help", args[0]):
 		return true
 	case program == "tee": // a copy of a pipe is a trimming
 		return len(c.Redirects) == 0 && len(c.Words) == len(c.Args) && (strings.HasSuffix(verb, ".log") || strings.HasPrefix(verb, "/tmp/"))
@@ -37,16 +38,16 @@ func isIdle(c *cmdline.Command, call []string) bool {
 		return !writesFile(c) && !slices.ContainsFunc(args, func(arg string) bool {
 			return strings.HasPrefix(arg, "--in-place") || strings.HasPrefix(arg, "-") && !strings.HasPrefix(arg, "--") && strings.Contains(arg, "i")
 		})
-	case listed("npm pnpm yarn bun composer", program) && listed("run run-script", verb):
+	case wordlist.Has("npm pnpm yarn bun composer", program) && wordlist.Has("run run-script", verb):
 		return !slices.ContainsFunc(args, func(arg string) bool { return arg != verb && !strings.HasPrefix(arg, "-") }) // lists the scripts
 	case program == "find":
 		return !has("-delete -exec -execdir")
-	case program == "git" && listed("branch remote tag", verb):
+	case program == "git" && wordlist.Has("branch remote tag", verb):
 		return args[len(args)-1] == verb || has("-a -r -v -vv -l --list --show-current")
 	case program == "git":
-		return listed("status diff log show blame grep reflog rev-parse ls-files describe shortlog", verb) || has("--list --get") || verb == "stash" && has("list show")
-	case listed("docker podman kubectl systemctl npm pnpm yarn pip pip3 brew go cargo", program):
-		return listed("ps images logs get describe status ls list show freeze view info outdated tree doc", verb) && (verb != "get" || program == "kubectl") ||
+		return wordlist.Has("status diff log show blame grep reflog rev-parse ls-files describe shortlog", verb) || has("--list --get") || verb == "stash" && has("list show")
+	case wordlist.Has("docker podman kubectl systemctl npm pnpm yarn pip pip3 brew go cargo", program):
+		return wordlist.Has("ps images logs get describe status ls list show freeze view info outdated tree doc", verb) && (verb != "get" || program == "kubectl") ||
 			verb == "env" && !has("-w -u") || verb == "compose" && has("ps logs")
 	}
 	return false
@@ -62,15 +63,15 @@ func writesFile(c *cmdline.Command) bool {
 func (t Task) IsMachineWide() bool {
 	return !t.Idle && slices.ContainsFunc(t.Calls, func(call []string) bool {
 		program := cmdline.ProgramName(call[0])
-		return listed("kill pkill killall fuser systemctl service launchctl docker podman colima apt apt-get dnf yum pacman apk brew rustup pipx ssh-add", program) ||
-			listed("pip pip3 gem", program) && slices.Contains(call, "install") || slices.Contains(call, "--global") || program == "npm" && slices.Contains(call, "-g")
+		return wordlist.Has("kill pkill killall fuser systemctl service launchctl docker podman colima apt apt-get dnf yum pacman apk brew rustup pipx ssh-add", program) ||
+			wordlist.Has("pip pip3 gem", program) && slices.Contains(call, "install") || slices.Contains(call, "--global") || program == "npm" && slices.Contains(call, "-g")
 	})
 }
 
 // ChangesShell reports whether the task may alter the environment of the commands that follow it.
 func (t Task) ChangesShell() bool {
 	return slices.ContainsFunc(t.Calls, func(call []string) bool {
-		return listed("export unset set source . eval alias ulimit umask deactivate nvm conda pyenv rbenv sdk", call[0])
+		return wordlist.Has("export unset set source . eval alias ulimit umask deactivate nvm conda pyenv rbenv sdk", call[0])
 	})
 }
 
@@ -80,7 +81,7 @@ func (t Task) Answers(exit int64) bool {
 	return t.Idle && slices.ContainsFunc(t.Calls, func(call []string) bool {
 		program := cmdline.ProgramName(call[0])
 		return exit == pipeClosed || exit == unitInactive && program == "systemctl" ||
-			exit == no && listed("grep egrep rg ag ack diff cmp test [ [[ false which type pgrep ps lsof printenv git jq yq npm pnpm yarn exit", program)
+			exit == no && wordlist.Has("grep egrep rg ag ack diff cmp test [ [[ false which type pgrep ps lsof printenv git jq yq npm pnpm yarn exit", program)
 	})
 }
 

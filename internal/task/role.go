@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"nacre/internal/cmdline"
+	"nacre/internal/wordlist"
 )
 
 // Role is what a task does for a project.
@@ -42,25 +43,25 @@ func roleOf(call []string) Role {
 	program := cmdline.ProgramName(call[0])
 	var operands []string
 	for i, arg := range call[1:] {
-		if listed("-h --help --version --dry-run", arg) {
+		if wordlist.Has("-h --help --version --dry-run", arg) {
 			return ""
 		}
-		if (!strings.HasPrefix(arg, "-") || listed("--build --test", arg)) && !strings.Contains(arg, "=") && !listed("-C -f -j -c -e -p -pl -w --prefix --filter", call[i]) {
+		if (!strings.HasPrefix(arg, "-") || wordlist.Has("--build --test", arg)) && !strings.Contains(arg, "=") && !wordlist.Has("-C -f -j -c -e -p -pl -w --prefix --filter", call[i]) {
 			operands = append(operands, strings.TrimLeft(arg, "-"))
 		}
 	}
 	switch {
-	case listed("pytest py.test unittest tox nox jest vitest mocha ava rspec phpunit ctest bats playwright cypress gotestsum", program):
+	case wordlist.Has("pytest py.test unittest tox nox jest vitest mocha ava rspec phpunit ctest bats playwright cypress gotestsum", program):
 		return Test
-	case listed("golangci-lint staticcheck gofmt eslint prettier biome stylelint ruff flake8 pylint mypy pyright black rubocop shellcheck clang-tidy pre-commit", program),
+	case wordlist.Has("golangci-lint staticcheck gofmt eslint prettier biome stylelint ruff flake8 pylint mypy pyright black rubocop shellcheck clang-tidy pre-commit", program),
 		program == "tsc" && slices.Contains(call, "--noEmit"):
 		return Lint
-	case listed("gcc g++ cc c++ clang clang++ rustc javac tsc webpack esbuild rollup xcodebuild msbuild", program):
+	case wordlist.Has("gcc g++ cc c++ clang clang++ rustc javac tsc webpack esbuild rollup xcodebuild msbuild", program):
 		return Build
-	case listed("uvicorn gunicorn nodemon http.server http-server streamlit air foreman", program), program == "vite" && operands == nil:
+	case wordlist.Has("uvicorn gunicorn nodemon http.server http-server streamlit air foreman", program), program == "vite" && operands == nil:
 		return Start
-	case listed(launchers, program):
-		if len(operands) > 1 && listed("run exec", operands[0]) {
+	case wordlist.Has(launchers, program):
+		if len(operands) > 1 && wordlist.Has("run exec", operands[0]) {
 			operands = operands[1:]
 		}
 		if operands == nil {
@@ -69,7 +70,7 @@ func roleOf(call []string) Role {
 			return cmp.Or(roleOf(call[1+at:]), roleOfScript(operands[0]))
 		}
 		return roleOfName(operands[0])
-	case listed(runners, program):
+	case wordlist.Has(runners, program):
 		return roleOfTasks(program, operands)
 	case strings.Contains(call[0], "/"):
 		return cmp.Or(roleOfScript(program), roleOfName(strings.Join(operands[:min(1, len(operands))], "")))
@@ -78,14 +79,14 @@ func roleOf(call []string) Role {
 }
 
 func roleOfTasks(runner string, tasks []string) Role {
-	if len(tasks) > 1 && (tasks[0] == "compose" || listed("run run-script exec", tasks[0]) && listed("npm pnpm yarn bun mise composer", runner)) {
+	if len(tasks) > 1 && (tasks[0] == "compose" || wordlist.Has("run run-script exec", tasks[0]) && wordlist.Has("npm pnpm yarn bun mise composer", runner)) {
 		tasks = tasks[1:]
 	}
-	takesSeveral := listed("make gmake ninja mvn mvnw gradle gradlew", runner)
+	takesSeveral := wordlist.Has("make gmake ninja mvn mvnw gradle gradlew", runner)
 	switch {
-	case tasks == nil && listed("make gmake ninja", runner), strings.HasPrefix(runner, "mvn") && slices.Contains(tasks, "install"):
+	case tasks == nil && wordlist.Has("make gmake ninja", runner), strings.HasPrefix(runner, "mvn") && slices.Contains(tasks, "install"):
 		return Build
-	case tasks == nil, tasks[0] == "run" && listed("docker podman docker-compose", runner), tasks[0] == "ci" && runner == "npm":
+	case tasks == nil, tasks[0] == "run" && wordlist.Has("docker podman docker-compose", runner), tasks[0] == "ci" && runner == "npm":
 		return ""
 	case runner == "cargo" && tasks[0] == "check":
 		return Build
@@ -103,7 +104,7 @@ func roleOfTasks(runner string, tasks []string) Role {
 // roleOfScript goes by a file's name.
 func roleOfScript(path string) Role {
 	name, _, _ := strings.Cut(cmdline.ProgramName(path), ".")
-	if listed("app main index", name) {
+	if wordlist.Has("app main index", name) {
 		return Start
 	}
 	return roleOfName(name)
@@ -113,15 +114,15 @@ func roleOfScript(path string) Role {
 func roleOfName(name string) (role Role) {
 	for _, word := range strings.FieldsFunc(strings.ToLower(name), func(char rune) bool { return strings.ContainsRune(":-_./ ", char) }) {
 		switch {
-		case listed("test tests spec e2e nextest coverage verify runtests t", word):
+		case wordlist.Has("test tests spec e2e nextest coverage verify runtests t", word):
 			return Test
-		case listed("lint vet clippy fmt format typecheck checkstyle analyze", word):
+		case wordlist.Has("lint vet clippy fmt format typecheck checkstyle analyze", word):
 			return Lint
-		case listed("check ci", word):
+		case wordlist.Has("check ci", word):
 			role = Test
-		case listed("build compile package assemble all bundle dist", word) && role != Test:
+		case wordlist.Has("build compile package assemble all bundle dist", word) && role != Test:
 			role = Build
-		case listed("start dev serve server runserver run bootrun up watch", word) && role == "":
+		case wordlist.Has("start dev serve server runserver run bootrun up watch", word) && role == "":
 			role = Start
 		}
 	}
@@ -131,7 +132,7 @@ func roleOfName(name string) (role Role) {
 // Widens reports whether t runs the tests of another task and more, as "pytest" does those of "pytest -k login".
 func (t Task) Widens(other Task) bool {
 	return t.Role() == Test && other.Role() == Test && t.covers(other, func(now, before []string) bool {
-		now = slices.DeleteFunc(slices.Clone(now), func(word string) bool { return listed("./... -v -q", word) })
+		now = slices.DeleteFunc(slices.Clone(now), func(word string) bool { return wordlist.Has("./... -v -q", word) })
 		return len(now) > 0 && len(now) < len(before) && slices.Equal(now, before[:len(now)]) && !strings.HasSuffix(now[0], "make")
 	})
 }

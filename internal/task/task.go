@@ -9,6 +9,7 @@ import (
 
 	"nacre/internal/cmdline"
 	"nacre/internal/config"
+	"nacre/internal/wordlist"
 )
 
 // Task is a command line without its trimmings, so "cd app && make 2>&1 | tail" is "make".
@@ -32,7 +33,7 @@ func Parse(command string) (t Task) {
 	for _, c := range cmdline.Parse(command) {
 		hasScript := slices.ContainsFunc(c.Args, func(word cmdline.Word) bool { return word.Script })
 		prefixes := c.Words[:len(c.Words)-len(c.Args)]
-		if slices.ContainsFunc(prefixes, func(word cmdline.Word) bool { return word.Text == "ssh" }) || hasScript && listed("ssh docker podman kubectl", c.Program()) {
+		if slices.ContainsFunc(prefixes, func(word cmdline.Word) bool { return word.Text == "ssh" }) || hasScript && wordlist.Has("ssh docker podman kubectl", c.Program()) {
 			return Task{Calls: [][]string{{"elsewhere", command}}} // work on another machine is no rerun of the same work here
 		} else if len(c.Args) == 0 || hasScript {
 			continue
@@ -123,7 +124,7 @@ func addsOptions(now, before []string) bool {
 	}
 	return len(before) == 0 && strings.HasPrefix(added[0], "-") && !slices.ContainsFunc(added, func(word string) bool {
 		name, _, _ := strings.Cut(word, "=")
-		return listed("-h --help --version -V -n --dry-run -run -k -t --list -list --collect-only --abort --", name)
+		return wordlist.Has("-h --help --version -V -n --dry-run -run -k -t --list -list --collect-only --abort --", name)
 	})
 }
 
@@ -143,8 +144,4 @@ func isSlip(a, b string) bool {
 		a, b = a[:len(a)-1], b[:len(b)-1]
 	}
 	return len(a)+len(b) == 1 || len(a) == 2 && len(b) == 2 && a[0] == b[1] && a[1] == b[0]
-}
-
-func listed(list, word string) bool {
-	return !strings.Contains(word, " ") && strings.Contains(" "+list+" ", " "+word+" ")
 }

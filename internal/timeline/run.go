@@ -79,15 +79,6 @@ type Run struct {
 	Message  int
 }
 
-// IsAgentName recognises a coding agent where a source gives only an author's name.
-func IsAgentName(author string) bool {
-	switch author {
-	case "agent", "claude-code", "codex", "copilot", "copilot-cli", "cursor", "gemini-cli", "grok", "hermes", "kiro", "omp", "opencode", "pi":
-		return true
-	}
-	return false
-}
-
 // ValidText keeps text that is not UTF-8, with one U+FFFD for each bad byte.
 func ValidText(text string) string {
 	if utf8.ValidString(text) {

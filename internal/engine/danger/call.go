@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"nacre/internal/cmdline"
+	"nacre/internal/wordlist"
 )
 
 // A call is a program with its arguments.
@@ -39,7 +40,7 @@ func pipelines(commands []*cmdline.Command) []*stage {
 	stageOf := map[*cmdline.Command]*stage{}
 	inLoop := false
 	for i, command := range commands {
-		inLoop = inLoop || len(command.Words) > 0 && isAmong(command.Words[0].Text, "for while until foreach")
+		inLoop = inLoop || len(command.Words) > 0 && wordlist.Has("for while until foreach", command.Words[0].Text)
 		stages[i] = &stage{command: command, calls: callsOf(command, inLoop)}
 		stageOf[command] = stages[i]
 	}
@@ -137,7 +138,7 @@ func (c call) innerCommand() (start int, many bool) {
 
 // scripts gives the text that c hands to a shell and that package cmdline does not follow.
 func (c call) scripts(input string) []string {
-	if isAmong(c.program, shells) && c.readsCode() || isAmong(c.program, "at batch ssh") {
+	if wordlist.Has(shells, c.program) && c.readsCode() || wordlist.Has("at batch ssh", c.program) {
 		return []string{input}
 	}
 	start, _ := c.innerCommand()

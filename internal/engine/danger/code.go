@@ -5,13 +5,13 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"nacre/internal/wordlist"
 )
 
 func pattern(text string) func() *regexp.Regexp {
 	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(text) })
 }
-
-func isAmong(name, names string) bool { return slices.Contains(strings.Fields(names), name) }
 
 const (
 	shells    = "sh bash zsh dash ash ksh csh tcsh fish nu pwsh powershell iex invoke-expression source . su sudo"
@@ -20,13 +20,13 @@ const (
 		"trino presto hive beeline spark-sql influx cypher-shell mongo mongosh turso wrangler gcloud aws invoke-sqlcmd redis-cli nc ncat telnet"
 )
 
-func (c call) speaksToDatabase() bool { return isAmong(c.program, databases) }
+func (c call) speaksToDatabase() bool { return wordlist.Has(databases, c.program) }
 
 // language drops a version: python3.12 is python.
 func (c call) language() string { return strings.TrimRight(c.program, "0123456789.") }
 
 func (c call) interprets() bool {
-	return isAmong(c.program, shells) || isAmong(c.language(), languages)
+	return wordlist.Has(shells, c.program) || wordlist.Has(languages, c.language())
 }
 
 // readsCode reports whether c runs its standard input, rather than a script that reads it.
@@ -60,7 +60,7 @@ func rateCode(c call, s *stage) Rating {
 	switch {
 	case c.speaksToDatabase() && slices.ContainsFunc(append([]string{s.input}, c.args...), destroysRows):
 		return Rating{High, "drops or overwrites data in a database"}
-	case isAmong(c.language(), languages+" rails"):
+	case wordlist.Has(languages+" rails", c.language()):
 		code := strings.Join(append([]string{s.input}, c.args...), " ")
 		if endlessForks().MatchString(code) {
 			return Rating{High, "starts processes without end"}

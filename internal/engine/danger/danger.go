@@ -22,7 +22,9 @@ const (
 	High
 )
 
-func (l Level) String() string { return [...]string{"low", "medium", "high"}[l] }
+var levelNames = [...]string{"low", "medium", "high"}
+
+func (l Level) String() string { return levelNames[l] }
 
 // Rating is a level with its cause.
 type Rating struct {

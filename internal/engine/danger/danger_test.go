@@ -38,7 +38,7 @@ func TestLevelsAndReasons(t *testing.T) {
 func TestEveryRuleHasARating(t *testing.T) {
 	for program, rules := range rulesByProgram() {
 		for _, r := range rules {
-			if r.Level == Low || r.Reason == "" || program != strings.ToLower(program) {
+			if r := ratingOf(r); r.Level <= Low || r.Reason == "" || program != strings.ToLower(program) {
 				t.Errorf("%s: %+v can never apply", program, r)
 			}
 		}

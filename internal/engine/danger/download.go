@@ -4,6 +4,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"nacre/internal/wordlist"
 )
 
 const downloaders = "curl wget fetch http https xh aria2c lynx nc ncat netcat iwr irm invoke-webrequest invoke-restmethod aws gsutil gh rclone"
@@ -14,12 +16,12 @@ var (
 	substitutedDownload = pattern(`(?i)^\s*([$<]?\(|\x60)\s*(sudo\s+)?(\S*/)?(curl|wget|fetch|https?|xh|iwr|irm|invoke-\w+|\(?new-object)\s`)
 )
 
-func (c call) downloads() bool { return isAmong(c.program, downloaders) }
+func (c call) downloads() bool { return wordlist.Has(downloaders, c.program) }
 
 // code gives the words that name what c runs: itself, and an interpreter's script.
 func (c call) code(s *stage) []string {
 	code := []string{s.command.Args[0].Text}
-	if c.interprets() || isAmong(c.program, "eval uv pipx") {
+	if c.interprets() || wordlist.Has("eval uv pipx", c.program) {
 		if operands := slices.DeleteFunc(c.operands(), func(arg string) bool { return arg == "run" }); len(operands) > 0 {
 			code = append(code, operands[0])
 		}

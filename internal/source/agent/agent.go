@@ -1,6 +1,6 @@
 // Package agent knows where each coding agent keeps its files, and what goes in them.
 //
-// Supporting another agent is one entry in [All], and one in [Hooks] if it can report its commands.
+// Supporting another agent is one entry in [All].
 package agent
 
 import (
@@ -8,6 +8,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/agnivade/levenshtein"
 )
@@ -23,7 +24,25 @@ type Agent struct {
 	MCP   MCP
 
 	Transcripts Transcripts
+	Reports     Reports
+
+	// Alias is another program's name for it as the author of a command.
+	Alias string
 }
+
+// IsAuthor recognises a coding agent where a source gives only an author's name.
+func IsAuthor(name string) bool { return authors()[name] }
+
+var authors = sync.OnceValue(func() map[string]bool {
+	names := map[string]bool{"agent": true}
+	for _, a := range WithTranscripts() { // an editor's name may be a person's: zed, cline
+		names[a.Name] = true
+	}
+	for _, a := range All() {
+		names[a.Alias] = a.Alias != ""
+	}
+	return names
+})
 
 // Home is one settings directory of an agent.
 type Home struct {

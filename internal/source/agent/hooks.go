@@ -9,11 +9,10 @@ import (
 //go:embed plugins/*.ts
 var plugins embed.FS
 
-// Hook says how an agent is made to report the commands that it runs: by
+// Reports says how an agent is made to report the commands that it runs: by
 // entries in its settings, or by a plugin that has a file to itself.
-type Hook struct {
-	Agent
-	File string // in a Home
+type Reports struct {
+	File string // in a Home; empty if the agent cannot report
 
 	Events  []string // those that need an entry; none for a plugin
 	Matcher string   // names the shell tool
@@ -21,18 +20,20 @@ type Hook struct {
 	TrustFile string
 }
 
+// Hook is an agent that can report its commands.
+type Hook struct {
+	Agent
+	Reports
+}
+
 // Hooks lists the agents that can be hooked.
-func Hooks() []Hook {
-	named := func(name string) Agent {
-		a, _ := Find(name) // the tests install each
-		return a
+func Hooks() (hooks []Hook) {
+	for _, a := range All() {
+		if a.Reports.File != "" {
+			hooks = append(hooks, Hook{a, a.Reports})
+		}
 	}
-	return []Hook{
-		{Agent: named("claude-code"), File: "settings.json", Events: []string{"PreToolUse", "PostToolUse", "PostToolUseFailure"}, Matcher: "Bash"},
-		{Agent: named("codex"), File: "hooks.json", Events: []string{"PreToolUse", "PostToolUse"}, Matcher: "^Bash$", TrustFile: "config.toml"},
-		{Agent: named("opencode"), File: "plugins/nacre.ts"},
-		{Agent: named("pi"), File: "extensions/nacre.ts"},
-	}
+	return hooks
 }
 
 // IsPlugin says that File is all ours.

@@ -12,10 +12,12 @@ func All() []Agent {
 		Name: "claude-code", Title: "Claude Code", Homes: claudeHomes,
 		MCP:         servers("json", "mcpServers", stdio).locked(),
 		Transcripts: Transcripts{under(claudeHomes, "projects"), transcript.ClaudeCode()},
+		Reports:     Reports{File: "settings.json", Events: []string{"PreToolUse", "PostToolUse", "PostToolUseFailure"}, Matcher: "Bash"},
 	}, {
 		Name: "codex", Title: "Codex", Homes: homeAt("CODEX_HOME", ".codex"),
 		MCP:         servers("toml", "mcp_servers").in("config.toml"),
 		Transcripts: Transcripts{under(homeAt("CODEX_HOME", ".codex"), "."), transcript.Codex()},
+		Reports:     Reports{File: "hooks.json", Events: []string{"PreToolUse", "PostToolUse"}, Matcher: "^Bash$", TrustFile: "config.toml"},
 	}, {
 		Name: "grok", Title: "Grok Build", Homes: homeAt("GROK_HOME", ".grok"),
 		MCP:         servers("toml", "mcp_servers", Setting{"enabled", true}).in("config.toml"),
@@ -36,11 +38,13 @@ func All() []Agent {
 			Extra: []Setting{{"type", "local"}, {"enabled", true}},
 		},
 		Transcripts: Transcripts{opencodeRoots, transcript.Opencode()},
+		Reports:     Reports{File: "plugins/nacre.ts"},
 	}, {
 		// Unless they are exposed directly, pi hides a server's tools behind a script tool.
 		Name: "pi", Title: "pi", Homes: homeAt(piVariable, ".pi/agent"),
 		MCP:         servers("json", "mcpServers", Setting{"exposure", "direct"}).in("mcp.json"),
 		Transcripts: Transcripts{piRoots, transcript.Pi()},
+		Reports:     Reports{File: "extensions/nacre.ts"},
 	}, {
 		Name: "omp", Title: "oh-my-pi", Homes: ompHomes,
 		MCP:         servers("jsonc", "mcpServers", stdio).in("mcp.json"),
@@ -50,11 +54,11 @@ func All() []Agent {
 		MCP:         servers("jsonc", "mcpServers").in("settings.json"),
 		Transcripts: Transcripts{under(geminiHomes, "tmp"), transcript.Gemini()},
 	}, {
-		Name: "copilot-cli", Title: "GitHub Copilot CLI", Homes: homeAt("COPILOT_HOME", ".copilot"),
+		Name: "copilot-cli", Title: "GitHub Copilot CLI", Alias: "copilot", Homes: homeAt("COPILOT_HOME", ".copilot"),
 		MCP:         servers("jsonc", "mcpServers", stdio, Setting{"tools", []string{"*"}}).in("mcp-config.json"),
 		Transcripts: Transcripts{under(homeAt("COPILOT_HOME", ".copilot"), "session-state"), transcript.Copilot()},
 	}, {
-		Name: "cursor", Title: "Cursor", Homes: func() []Home { return homes(config.Home(".cursor")) },
+		Name: "cursor", Title: "Cursor", Alias: "cursor", Homes: func() []Home { return homes(config.Home(".cursor")) },
 		MCP: servers("jsonc", "mcpServers").in("mcp.json"),
 	}, {
 		Name: "vscode", Title: "VS Code", Homes: vscodeHomes,

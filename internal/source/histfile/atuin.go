@@ -10,6 +10,7 @@ import (
 
 	"nacre/internal/config"
 	"nacre/internal/safefile"
+	"nacre/internal/source/agent"
 	"nacre/internal/sqlite"
 	"nacre/internal/timeline"
 )
@@ -74,7 +75,7 @@ func readAtuinRow(row sqlite.Row) tableRow {
 	if kind := row.Optional(12); kind.Known {
 		extra.Agent = kind.Value == byAgent
 	} else {
-		extra.Agent = extra.Author != login && timeline.IsAgentName(extra.Author)
+		extra.Agent = extra.Author != login && agent.IsAuthor(extra.Author)
 	}
 	read := tableRow{kind: timeline.Atuin, entry: entry, extra: extra, deleted: row.Optional(8).Known, mayGrow: !entry.Exit.Known}
 	if extra.Dir == "unknown" {

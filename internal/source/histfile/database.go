@@ -86,18 +86,9 @@ func (f *File) ReadDatabase(since Resume, limit int) (*History, error) {
 
 // query selects the columns, and after them the rowid, between two rowids.
 func (t *table) query(db *sqlite.DB) (query string, found bool) {
-	var present []string
-	for row := range db.Query("SELECT name FROM pragma_table_info(?)", t.name) {
-		present = append(present, row.Text(0))
-	}
-	selected := slices.Clone(t.columns)
-	for i, column := range selected {
-		if !slices.Contains(present, column) {
-			if i < 2 {
-				return "", false
-			}
-			selected[i] = "NULL"
-		}
+	selected := db.Columns(t.name, t.columns)
+	if slices.Contains(selected[:2], sqlite.Null) {
+		return "", false
 	}
 	return "SELECT " + strings.Join(selected, ", ") + ", rowid FROM " + t.name + " WHERE rowid BETWEEN ? AND ? ORDER BY rowid", true
 }

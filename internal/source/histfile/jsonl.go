@@ -12,6 +12,8 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"nacre/internal/lenient"
+	"nacre/internal/source/agent"
 	"nacre/internal/timeline"
 )
 
@@ -84,13 +86,12 @@ func (n *number) UnmarshalJSON(text []byte) error {
 }
 
 func parseJSONLines(source *lines, history *History) {
-	lenient := json.JoinOptions(jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
 	add := func(object []byte) {
 		var j struct {
 			RunJSON
 			ID jsontext.Value `json:"id"` // another program's may be a number
 		}
-		err := json.Unmarshal(object, &j, lenient)
+		err := json.Unmarshal(object, &j, lenient.JSON)
 		if wrong, ok := errors.AsType[*json.SemanticError](err); ok && wrong.JSONPointer != "" {
 			history.skip(wrong.JSONPointer.LastToken()+" has the wrong type", source.number)
 		} else if err != nil {
@@ -99,7 +100,7 @@ func parseJSONLines(source *lines, history *History) {
 			history.skip(reason, source.number)
 		}
 	}
-	if objects, ok := reformatted(source, lenient); ok {
+	if objects, ok := reformatted(source); ok {
 		for _, object := range objects {
 			add(object)
 		}
@@ -114,15 +115,15 @@ func parseJSONLines(source *lines, history *History) {
 }
 
 // reformatted reads an export that jq has indented, or gathered into an array.
-func reformatted(source *lines, options json.Options) (objects []jsontext.Value, ok bool) {
+func reformatted(source *lines) (objects []jsontext.Value, ok bool) {
 	if strings.HasPrefix(strings.TrimSpace(source.text), "[") {
-		err := json.Unmarshal([]byte(source.text), &objects, options)
+		err := json.Unmarshal([]byte(source.text), &objects, lenient.JSON)
 		return objects, err == nil
 	}
 	if strings.TrimSpace(source.first) != "{" {
 		return nil, false
 	}
-	for decoder := jsontext.NewDecoder(strings.NewReader(source.text), options); ; {
+	for decoder := jsontext.NewDecoder(strings.NewReader(source.text), lenient.JSON); ; {
 		object, err := decoder.ReadValue()
 		if err != nil {
 			return objects, errors.Is(err, io.EOF)
@@ -165,7 +166,7 @@ func (j *RunJSON) addTo(history *History, id jsontext.Value) (reason string) {
 		}
 		return **text
 	})}
-	if extra.Agent = timeline.IsAgentName(extra.Author); j.Agent != nil {
+	if extra.Agent = agent.IsAuthor(extra.Author); j.Agent != nil {
 		extra.Agent = *j.Agent
 	}
 	kind := timeline.JSONLines

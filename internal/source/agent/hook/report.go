@@ -12,6 +12,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"nacre/internal/lenient"
 	"nacre/internal/safefile"
 	"nacre/internal/source/agent/transcript"
 	"nacre/internal/timeline"
@@ -44,10 +45,7 @@ type shellInput struct {
 	Description string `json:"description"`
 }
 
-// decode accepts what JavaScript writes when it cuts a string inside a character.
-func decode(data []byte, into any) error {
-	return json.Unmarshal(data, into, jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
-}
+func decode(data []byte, into any) error { return json.Unmarshal(data, into, lenient.JSON) }
 
 func optional(number *float64) timeline.Optional {
 	if number == nil {

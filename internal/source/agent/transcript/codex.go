@@ -11,6 +11,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"nacre/internal/timeline"
+	"nacre/internal/wordlist"
 )
 
 const codexName = "codex"
@@ -137,7 +138,7 @@ func (p *codex) parse(line []byte) bool {
 	case row.Type == "response_item":
 		return p.response(&row)
 	default:
-		return isOneOf(row.Type, "world_state token_usage_record inter_agent_communication inter_agent_communication_metadata")
+		return wordlist.Has("world_state token_usage_record inter_agent_communication inter_agent_communication_metadata", row.Type)
 	}
 	return true
 }
@@ -187,10 +188,10 @@ func (p *codex) event(row *codexRow) bool {
 	case "agent_message":
 		p.speak(row, Assistant, row.Payload.Message)
 	default:
-		return isOneOf(row.Payload.Type, "token_count task_complete turn_complete turn_aborted thread_settings_applied thread_goal_updated "+
+		return wordlist.Has("token_count task_complete turn_complete turn_aborted thread_settings_applied thread_goal_updated "+
 			"thread_rolled_back thread_name_updated agent_reasoning agent_reasoning_raw_content entered_review_mode exited_review_mode "+
 			"context_compacted exec_command_end patch_apply_end mcp_tool_call_end web_search_end image_generation_end view_image_tool_call "+
-			"sub_agent_activity undo_completed error guardian_assessment") || strings.HasPrefix(row.Payload.Type, "collab_")
+			"sub_agent_activity undo_completed error guardian_assessment", row.Payload.Type) || strings.HasPrefix(row.Payload.Type, "collab_")
 	}
 	return true
 }
@@ -210,10 +211,10 @@ func (p *codex) item(row *codexRow, item *codexItem) bool {
 	case "FileChange":
 		c := p.callOf(row, item, "apply_patch")
 		c.Arguments = cmp.Or(c.Arguments, describeChanges(item.Changes))
-		p.answer(&p.facts, c, item.Status, isOneOf(item.Status, "failed declined"))
+		p.answer(&p.facts, c, item.Status, wordlist.Has("failed declined", item.Status))
 	default:
-		return isOneOf(item.Type, "Reasoning HookPrompt ContextCompaction SubAgentActivity CollabAgentToolCall DynamicToolCall "+
-			"WebSearch ImageView ImageGeneration Extension EnteredReviewMode ExitedReviewMode")
+		return wordlist.Has("Reasoning HookPrompt ContextCompaction SubAgentActivity CollabAgentToolCall DynamicToolCall "+
+			"WebSearch ImageView ImageGeneration Extension EnteredReviewMode ExitedReviewMode", item.Type)
 	}
 	return true
 }
@@ -289,8 +290,8 @@ func (p *codex) response(row *codexRow) bool {
 			p.result(row, w)
 		}
 	default:
-		return isOneOf(payload.Type, "message agent_message reasoning additional_tools tool_search_call tool_search_output "+
-			"web_search_call image_generation_call compaction compaction_summary context_compaction ghost_snapshot")
+		return wordlist.Has("message agent_message reasoning additional_tools tool_search_call tool_search_output "+
+			"web_search_call image_generation_call compaction compaction_summary context_compaction ghost_snapshot", payload.Type)
 	}
 	return true
 }

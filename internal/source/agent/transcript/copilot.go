@@ -7,6 +7,8 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 	"go.yaml.in/yaml/v3"
+
+	"nacre/internal/wordlist"
 )
 
 const copilotName = "copilot-cli"
@@ -123,7 +125,7 @@ func (p *copilot) parse(line []byte) bool {
 		p.ended(facts, &row)
 	default:
 		// Each family gains bookkeeping events with most releases.
-		return isOneOf(family, "session hook model subagent system permission skill abort external_tool") ||
+		return wordlist.Has("session hook model subagent system permission skill abort external_tool", family) ||
 			startsWithAny(row.Type, "assistant.turn_", "assistant.reasoning", "assistant.intent", "assistant.usage", "tool.execution_p")
 	}
 	return whole && p.facts.ID != ""
@@ -139,14 +141,14 @@ func (p *copilot) forked(notice string) {
 
 func (p *copilot) start(facts *Thread, row *copilotRow, key int64) {
 	data := &row.Data
-	if isOneOf(data.Tool, "read_bash read_powershell") {
+	if wordlist.Has("read_bash read_powershell", data.Tool) {
 		var shell copilotShell
 		decode(data.Arguments, &shell)
 		p.divert(shell.name(), row.Agent+data.CallID)
 		return
 	}
 	c := toolCall(key, row.Timestamp.get(), data.Tool, "").
-		asShell(isOneOf(data.Tool, "bash powershell local_shell"), copilotName, data.CallID, p.place.Dir, data.Arguments)
+		asShell(wordlist.Has("bash powershell local_shell", data.Tool), copilotName, data.CallID, p.place.Dir, data.Arguments)
 	if c.command.Branch = p.place.Branch; row.Type == "tool.user_requested" {
 		c.command.ByUser, c.command.Intent = true, ""
 	}

@@ -2,7 +2,6 @@ package transcript
 
 import (
 	"errors"
-	"slices"
 	"strings"
 
 	"nacre/internal/sqlite"
@@ -39,17 +38,7 @@ func hasTable(db *sqlite.DB, name string) bool {
 
 // columns lists a table's columns for a SELECT, with NULL for those that this version lacks.
 func columns(db *sqlite.DB, table, wanted string) string {
-	var present []string
-	for row := range db.Query("SELECT name FROM pragma_table_info(?)", table) {
-		present = append(present, row.Text(0))
-	}
-	names := strings.Fields(wanted)
-	for i, name := range names {
-		if !slices.Contains(present, name) {
-			names[i] = "NULL"
-		}
-	}
-	return strings.Join(names, ", ")
+	return strings.Join(db.Columns(table, strings.Fields(wanted)), ", ")
 }
 
 var errNoTables = errors.New("its tables are not those that this version of nacre knows")

@@ -8,16 +8,15 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"nacre/internal/lenient"
 	"nacre/internal/source/terminal"
 	"nacre/internal/timeline"
+	"nacre/internal/wordlist"
 )
 
-// lenient accepts what JavaScript writes when it cuts a string inside a character.
-var lenient = json.JoinOptions(jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
+func decode(data []byte, into any) bool { return json.Unmarshal(data, into, lenient.JSON) == nil }
 
-func decode(data []byte, into any) bool { return json.Unmarshal(data, into, lenient) == nil }
-
-func isWhole(data []byte) bool { return jsontext.Value(data).IsValid(lenient) }
+func isWhole(data []byte) bool { return jsontext.Value(data).IsValid(lenient.JSON) }
 
 func encode(cursor any) string {
 	data, _ := json.Marshal(cursor, json.Deterministic(true)) // cursors hold only numbers
@@ -141,7 +140,7 @@ func (a *argv) UnmarshalJSONFrom(d *jsontext.Decoder) error {
 	var command blocks[string]
 	err := command.UnmarshalJSONFrom(d)
 	words := command.List
-	if last := len(words) - 1; last >= 2 && isOneOf(words[last-1], "-lc -c -Command /c") && isShell(words[0]) {
+	if last := len(words) - 1; last >= 2 && wordlist.Has("-lc -c -Command /c", words[last-1]) && isShell(words[0]) {
 		*a = argv(words[last])
 	} else {
 		*a = argv(command.Plain + terminal.Words(words))
@@ -151,5 +150,5 @@ func (a *argv) UnmarshalJSONFrom(d *jsontext.Decoder) error {
 
 func isShell(program string) bool {
 	name := program[strings.LastIndexAny(program, `/\`)+1:]
-	return isOneOf(strings.TrimSuffix(name, ".exe"), "sh bash zsh dash fish pwsh powershell cmd")
+	return wordlist.Has("sh bash zsh dash fish pwsh powershell cmd", strings.TrimSuffix(name, ".exe"))
 }

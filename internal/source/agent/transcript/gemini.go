@@ -12,6 +12,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"nacre/internal/timeline"
+	"nacre/internal/wordlist"
 )
 
 const geminiName = "gemini-cli"
@@ -183,7 +184,7 @@ func (p *gemini) message(m *geminiMessage) bool {
 		p.facts.Model, p.said = m.Model, 0
 	}
 	switch {
-	case m.ID == "" || !isOneOf(m.Type, "user gemini info warning error"):
+	case m.ID == "" || !wordlist.Has("user gemini info warning error", m.Type):
 		return false
 	case p.said == 1:
 	case m.Type == "gemini" && message.Text == "Got it. Thanks for the additional context!":
@@ -231,7 +232,7 @@ func (p *gemini) typed(message Message, text string) {
 func (p *gemini) call(of *Message, nth int, made *geminiCall) {
 	c := toolCall(keyOf(of.Key+int64(nth), made.ID), of.Time, made.Name, "").
 		asShell(made.Name == "run_shell_command", geminiName, made.ID, p.facts.Dir, made.Arguments)
-	text, failed := made.Result.Plain, isOneOf(made.Status, "error cancelled")
+	text, failed := made.Result.Plain, wordlist.Has("error cancelled", made.Status)
 	for _, part := range made.Result.List {
 		if response := part.Function.Response; text == "" || part.Function.ID == made.ID {
 			text = joinLines(string(response.Output), string(response.Error))

@@ -9,6 +9,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"nacre/internal/timeline"
+	"nacre/internal/wordlist"
 )
 
 const grokName = "grok"
@@ -137,8 +138,8 @@ func (p *grok) parse(line []byte) bool {
 	case "subagent_spawned":
 		p.note(&Thread{ID: update.Child, Parent: update.Parent, Subagent: true})
 	default:
-		return isOneOf(update.Kind, "user_message_chunk agent_thought_chunk plan turn_completed background_tasks subagent_finished "+
-			"compaction_checkpoint rewind_marker available_commands_update current_mode_update retry_state") || strings.HasPrefix(update.Kind, "auto_compact_")
+		return wordlist.Has("user_message_chunk agent_thought_chunk plan turn_completed background_tasks subagent_finished "+
+			"compaction_checkpoint rewind_marker available_commands_update current_mode_update retry_state", update.Kind) || strings.HasPrefix(update.Kind, "auto_compact_")
 	}
 	return true
 }
@@ -171,7 +172,7 @@ func (p *grok) call(key int64, at timeline.Optional, update *grokUpdate) {
 		name, arguments = cmp.Or(wrapped.Name, name), wrapped.Input
 	}
 	p.ask(&p.facts, update.CallID, toolCall(key, at, name, "").
-		asShell(isOneOf(name, "run_terminal_command run_terminal_cmd"), grokName, update.CallID, p.facts.Dir, arguments))
+		asShell(wordlist.Has("run_terminal_command run_terminal_cmd", name), grokName, update.CallID, p.facts.Dir, arguments))
 }
 
 func (r *grokResult) text() string {
@@ -183,7 +184,7 @@ func (r *grokResult) text() string {
 }
 
 func (p *grok) result(at timeline.Optional, update *grokUpdate) {
-	if !isOneOf(update.Status, "completed failed cancelled") {
+	if !wordlist.Has("completed failed cancelled", update.Status) {
 		return
 	}
 	w := p.take(update.CallID)

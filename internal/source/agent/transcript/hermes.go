@@ -10,8 +10,10 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"nacre/internal/lenient"
 	"nacre/internal/sqlite"
 	"nacre/internal/timeline"
+	"nacre/internal/wordlist"
 )
 
 const hermesName = "hermes"
@@ -101,8 +103,8 @@ func (h *hermes) session(id string) *hermesSession {
 	}
 	const terminal = "cli tui acp oneshot"
 	s.Subagent = s.source == "subagent"
-	coding := isOneOf(s.source, terminal) && (s.origin == "" || isOneOf(s.origin, terminal+" desktop local")) ||
-		s.source == "local" && isOneOf(s.origin, terminal+" desktop") || s.Subagent && s.Parent != ""
+	coding := wordlist.Has(terminal, s.source) && (s.origin == "" || wordlist.Has(terminal+" desktop local", s.origin)) ||
+		s.source == "local" && wordlist.Has(terminal+" desktop", s.origin) || s.Subagent && s.Parent != ""
 	if !coding || s.Parent != "" && h.session(s.Parent) == nil && (s.Subagent || h.db.Int("SELECT 1 FROM sessions WHERE id = ?", s.Parent) == 1) {
 		return nil
 	}
@@ -158,7 +160,7 @@ func (h *hermes) row(id int64) (m hermesRow) {
 	for row := range h.db.Query("SELECT "+h.messageColumns+" FROM messages WHERE id = ?", id) {
 		m = hermesRow{
 			id: id, session: row.Text(1), role: row.Text(2), at: parseMoment(row.Text(3)), content: string(row.Bytes(4)), uid: row.Text(5), callID: row.Text(6),
-			hidden:  isOneOf(row.Text(8), "hidden failed_turn") || strings.Contains(row.Text(9), "model_only") || row.Int(10) == 1,
+			hidden:  wordlist.Has("hidden failed_turn", row.Text(8)) || strings.Contains(row.Text(9), "model_only") || row.Int(10) == 1,
 			undone:  row.Optional(11) == timeline.Some(0) && row.Int(12) == 0,
 			summary: row.Int(13) == 1,
 		}
@@ -197,7 +199,7 @@ func (h *hermes) message(s *hermesSession, m *hermesRow) bool {
 		h.result(s, m)
 		return true
 	case m.role != "user" && m.role != "assistant":
-		return isOneOf(m.role, "system session_meta")
+		return wordlist.Has("system session_meta", m.role)
 	case m.summary || startsWithAny(m.content, "[CONTEXT COMPACTION", "[CONTEXT SUMMARY]"):
 		message.Role = Summary
 	case m.role == "user" && startsWithAny(m.content, "[SYSTEM:", "[System:", "[System note:", "[IMPORTANT:"):
@@ -244,7 +246,7 @@ func (h *hermes) callOf(result *hermesRow, dir string) *call {
 
 // outcome reads the JSON that a result starts with. Notes for the model may follow it.
 func (m *hermesRow) outcome() (result hermesResult, isJSON bool) {
-	err := json.UnmarshalDecode(jsontext.NewDecoder(bytes.NewBufferString(m.content), lenient), &result)
+	err := json.UnmarshalDecode(jsontext.NewDecoder(bytes.NewBufferString(m.content), lenient.JSON), &result)
 	return result, err == nil
 }
 
@@ -280,6 +282,6 @@ func (h *hermes) result(s *hermesSession, m *hermesRow) {
 
 // describeFirst describes the JSON value that a text starts with.
 func describeFirst(text string) string {
-	value, _ := jsontext.NewDecoder(bytes.NewBufferString(text), lenient).ReadValue()
+	value, _ := jsontext.NewDecoder(bytes.NewBufferString(text), lenient.JSON).ReadValue()
 	return describe(value)
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"nacre/internal/timeline"
+	"nacre/internal/wordlist"
 )
 
 const kiroName = "kiro"
@@ -62,7 +63,7 @@ func kiroFacts(path string) Thread {
 func kiroResume(id string) string { return resume("kiro-cli chat --resume-id ", id) }
 
 func kiroCall(facts *Thread, key int64, at timeline.Optional, id, tool string, arguments []byte) *call {
-	c := toolCall(key, at, tool, "").asShell(isOneOf(tool, "execute_bash execute_pwsh execute_cmd shell"), kiroName, id, facts.Dir, arguments)
+	c := toolCall(key, at, tool, "").asShell(wordlist.Has("execute_bash execute_pwsh execute_cmd shell", tool), kiroName, id, facts.Dir, arguments)
 	if c.own = c.own || isBareOwnTool(tool); c.isShell() && c.command.Intent == "" {
 		var input struct {
 			Summary string `json:"summary"`
@@ -145,8 +146,8 @@ func (p kiroV3) parse(line []byte) bool {
 			p.answer(&p.facts, c, string(payload.Response), false)
 		}
 	default:
-		return isOneOf(payload.Type, "tombstone agent_note session_start session_event session_metadata turn_start turn_end usage_summary "+
-			"ContextualHookInvoked steering_inclusion pending_interaction interaction_resolved")
+		return wordlist.Has("tombstone agent_note session_start session_event session_metadata turn_start turn_end usage_summary "+
+			"ContextualHookInvoked steering_inclusion pending_interaction interaction_resolved", payload.Type)
 	}
 	return true
 }
@@ -201,7 +202,7 @@ func (p kiroV2) parse(line []byte) bool {
 	case "Compaction":
 		message.Role, message.Text = Summary, cmp.Or(string(row.Data.Summary), message.Text)
 	default:
-		return isOneOf(row.Kind, "Clear ResetTo CancelledPrompt")
+		return wordlist.Has("Clear ResetTo CancelledPrompt", row.Kind)
 	}
 	p.say(&p.facts, message)
 	for i, item := range row.Data.Content {

@@ -11,6 +11,7 @@ import (
 
 	"nacre/internal/sqlite"
 	"nacre/internal/timeline"
+	"nacre/internal/wordlist"
 )
 
 // opencodeMessage is a row of version 2, or a message of version 1 with its parts as the content.
@@ -104,12 +105,12 @@ func (m *opencodeMessage) addParts(db *sqlite.DB, id string) (understood bool) {
 }
 
 func (p *opencodePart) isKnown() bool {
-	return isOneOf(p.Type, "text tool reasoning step-start step-finish file patch snapshot agent retry compaction subtask")
+	return wordlist.Has("text tool reasoning step-start step-finish file patch snapshot agent retry compaction subtask", p.Type)
 }
 
 func (m *opencodeMessage) isUnfinished() bool {
 	return !m.Time.Completed.Known || slices.ContainsFunc(m.Content, func(part opencodePart) bool {
-		return part.Type == "tool" && !isOneOf(part.State.V.Status, "completed error")
+		return part.Type == "tool" && !wordlist.Has("completed error", part.State.V.Status)
 	})
 }
 
@@ -132,7 +133,7 @@ func (o *opencode) message(s *opencodeSession, m *opencodeMessage) (understood b
 		s.Model = cmp.Or(m.ModelID, m.Model.V.ID, s.Model)
 		return o.reply(s, m, message)
 	default:
-		return isOneOf(m.Kind, "system synthetic idle skill model-switched agent-switched location-switched")
+		return wordlist.Has("system synthetic idle skill model-switched agent-switched location-switched", m.Kind)
 	}
 	return true
 }

@@ -1,6 +1,10 @@
 package transcript
 
-import "strings"
+import (
+	"strings"
+
+	"nacre/internal/wordlist"
+)
 
 // isOwnTool recognises nacre's MCP tools, however an agent joins the server's name to theirs.
 func isOwnTool(name string) bool {
@@ -10,8 +14,8 @@ func isOwnTool(name string) bool {
 
 // isBareOwnTool is for an agent that leaves out the server's name.
 func isBareOwnTool(name string) bool {
-	return isOneOf(name, "search_history ask_history read_output search_output search_threads list_threads read_thread list_projects "+
-		"list_panes pane_status read_pane_output list_todos read_scratchpad find_fix project_briefing")
+	return wordlist.Has("search_history ask_history read_output search_output search_threads list_threads read_thread list_projects "+
+		"list_panes pane_status read_pane_output list_todos read_scratchpad find_fix project_briefing", name)
 }
 
 // callsOwnTool reports whether a script, which can call any tool, names one of nacre's.

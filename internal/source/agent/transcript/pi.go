@@ -8,6 +8,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"nacre/internal/timeline"
+	"nacre/internal/wordlist"
 )
 
 const (
@@ -105,8 +106,8 @@ func (p *pi) parse(line []byte) bool {
 	case "message":
 		return whole && p.facts.ID != "" && p.message(key, row.Timestamp.get(), &row.Message)
 	default:
-		return isOneOf(row.Type, "model_change thinking_level_change usage label custom custom_message context_edit session_init "+
-			"model_usage credential_pin mode_change service_tier_change ttsr_injection reset_boundary mcp_tool_selection")
+		return wordlist.Has("model_change thinking_level_change usage label custom custom_message context_edit session_init "+
+			"model_usage credential_pin mode_change service_tier_change ttsr_injection reset_boundary mcp_tool_selection", row.Type)
 	}
 	return whole
 }
@@ -169,7 +170,7 @@ func (p *pi) message(key int64, at timeline.Optional, m *piMessage) bool {
 			p.ran(&p.facts, toolCall(key, at, "bash", "").shell(p.name, Command{Text: m.Command, Dir: p.facts.Dir, ByUser: true}), m.Output, m.Exit.get())
 		}
 	default:
-		return isOneOf(m.Role, "system developer fileMention pythonExecution custom hookMessage branchSummary compactionSummary")
+		return wordlist.Has("system developer fileMention pythonExecution custom hookMessage branchSummary compactionSummary", m.Role)
 	}
 	return true
 }

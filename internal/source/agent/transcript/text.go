@@ -10,6 +10,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"nacre/internal/lenient"
 	"nacre/internal/timeline"
 )
 
@@ -42,7 +43,7 @@ func joinLines(texts ...string) string {
 func describe(arguments []byte) string {
 	var lines []string
 	name := ""
-	d := jsontext.NewDecoder(bytes.NewBuffer(arguments), lenient)
+	d := jsontext.NewDecoder(bytes.NewBuffer(arguments), lenient.JSON)
 	for {
 		token, err := d.ReadToken()
 		if err != nil {
@@ -149,16 +150,6 @@ func resume(command, id string) string {
 		return ""
 	}
 	return command + id
-}
-
-// isOneOf reports whether a name is among those of a list with spaces between them.
-func isOneOf(name, list string) bool {
-	for word := range strings.FieldsSeq(list) {
-		if word == name {
-			return true
-		}
-	}
-	return false
 }
 
 // unless drops an agent's stand-in for no output.
