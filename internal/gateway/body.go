@@ -19,6 +19,9 @@ func (b *meteredBody) Read(into []byte) (int, error) {
 	b.size += int64(count)
 	switch all := b.bodyBytes.Add(int64(count)); {
 	case max(b.size, b.request.ContentLength) > b.Limits.Body:
+		if b.request.ContentLength <= 2*b.Limits.Body { // a client that is cut off while it sends may never read why
+			_, _ = io.CopyN(io.Discard, b.request.Body, 2*b.Limits.Body)
+		}
 		return 0, tooLarge(fmt.Sprintf("%d MB", b.Limits.Body>>20))
 	case all > b.Limits.Bodies:
 		return 0, overloaded(fmt.Sprintf("%d MB of open conversations", b.Limits.Bodies>>20))
