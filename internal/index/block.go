@@ -12,12 +12,18 @@ const blockSize = 64
 
 // Block sums up neighbouring commands of the file, so that a search can pass over them unread.
 type Block struct {
+	Number             int   // is below [Index.Blocks]
 	Last               int64 // no run of theirs is later, nor any of a block that follows
 	MostRuns, Shortest int   // that any of them has; in bytes
 	Contexts, Sessions []uint32
 }
 
-// blocks holds each Block's fields, but for its Last.
+func anyBlock(Block) bool { return true }
+
+// Blocks is the number of blocks.
+func (ix *Index) Blocks() int { return ix.base.blockCount() }
+
+// blocks holds what the other columns do not tell of each Block.
 type blocks struct {
 	mostRuns, shortest    []uint32
 	contexts, contextEnds []uint32
@@ -34,7 +40,7 @@ func (s *segment) blockCount() int { return (len(s.last) + blockSize - 1) / bloc
 
 func (s *segment) block(i int) Block {
 	b := &s.blocks
-	return Block{s.last[i*blockSize], int(b.mostRuns[i]), int(b.shortest[i]), mapped.Part(b.contexts, b.contextEnds, i), mapped.Part(b.sessions, b.sessionEnds, i)}
+	return Block{i, s.last[i*blockSize], int(b.mostRuns[i]), int(b.shortest[i]), mapped.Part(b.contexts, b.contextEnds, i), mapped.Part(b.sessions, b.sessionEnds, i)}
 }
 
 func (s *segment) sumUpBlocks() {

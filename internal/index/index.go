@@ -57,12 +57,14 @@ type Command struct {
 	Runs [2][]Run // each newest first: those in the file, and those since
 	// Recent commands come first and in no order; the others follow in order of Last.
 	Recent bool
-
-	number uint32 // in the file
+	Number int // is below [Index.Commands], and no other's
 }
 
 // Count is the number of its runs.
 func (c *Command) Count() int { return len(c.Runs[0]) + len(c.Runs[1]) }
+
+// Commands is at least the number of commands.
+func (ix *Index) Commands() int { return len(ix.base.last) + len(ix.recent) }
 
 // Contexts is the number of contexts.
 func (ix *Index) Contexts() int { return len(ix.base.contexts) + len(ix.contexts) }
@@ -89,7 +91,7 @@ func (ix *Index) Newest() (at int64) {
 // Candidates yields every command that has the signature, and some that do not.
 // The pointer is reused.
 func (ix *Index) Candidates(signature Signature) iter.Seq[*Command] {
-	return ix.CandidatesIn(func(Block) bool { return true }, signature)
+	return ix.CandidatesIn(anyBlock, signature)
 }
 
 // CandidatesIn leaves out the blocks that are not wanted. Recent commands are in none.
@@ -132,11 +134,16 @@ func (ix *Index) CandidatesIn(wanted func(Block) bool, signature Signature) iter
 
 // Find loads the command that has a text id, if it has runs.
 func (ix *Index) Find(id store.TextID, command *Command) bool {
+	return ix.FindIn(anyBlock, id, command)
+}
+
+// FindIn also fails if the command is in a block that is not wanted.
+func (ix *Index) FindIn(wanted func(Block) bool, id store.TextID, command *Command) bool {
 	if recent := ix.byID[id]; recent != nil {
 		*command = *recent
 		return command.Count() > 0
 	}
-	if int(id) >= len(ix.base.position) || ix.base.position[id] == 0 {
+	if int(id) >= len(ix.base.position) || ix.base.position[id] == 0 || !wanted(ix.base.block(int(ix.base.position[id]-1)/blockSize)) {
 		return false
 	}
 	*command = Command{}

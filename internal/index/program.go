@@ -42,6 +42,6 @@ func (ix *Index) Programs() func(*Command) int {
 		if command.Recent {
 			return recent[ProgramOf(command.Text)]
 		}
-		return int(ix.base.program[command.number])
+		return int(ix.base.program[command.Number])
 	}
 }

@@ -168,6 +168,7 @@ func (ix *Index) command(tx *store.Tx, id store.TextID) *Command {
 	} else {
 		command.Text = tx.Text(id)
 	}
+	command.Number = ix.Commands()
 	ix.byID[id], ix.recent = command, append(ix.recent, command)
 	return command
 }

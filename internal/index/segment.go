@@ -63,7 +63,7 @@ func (s *segment) damaged() bool {
 }
 
 func (s *segment) load(command *Command, i uint32) {
-	command.Text, command.Last, command.number = s.texts.At(int(i)), s.last[i], i
+	command.Text, command.Last, command.Number = s.texts.At(int(i)), s.last[i], int(i)
 	command.Runs[0] = s.runs[s.runStart[i]:s.runStart[i+1]]
 }
 

@@ -87,12 +87,13 @@ func (q *Query) fuzzyMatch(t *term, command string, withPositions bool) (algo.Re
 // Positions gives the numbers of the characters of a command that match, in order, for highlighting.
 func (q *Query) Positions(command string) []int {
 	var positions []int
+	s := q.subject(command)
 	for i := range q.terms {
 		t := &q.terms[i]
 		if t.negated {
 			continue
 		}
-		text := q.subject(command).forTerm(t)
+		text := s.forTerm(t)
 		if start, end, _ := t.find(text); start >= 0 {
 			first := utf8.RuneCountInString(text[:start])
 			for n := range utf8.RuneCountInString(text[start:end]) {

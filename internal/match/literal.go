@@ -1,10 +1,8 @@
 package match
 
 import (
-	"encoding/binary"
 	"strings"
 	"unicode/utf8"
-	"unsafe"
 )
 
 // What a match is worth, in the points that ranking adds to recency and the rest.
@@ -34,30 +32,22 @@ func (q *Query) Best(length int) float32 {
 // BestFrom is the most for any command of this length or more.
 func (q *Query) BestFrom(length int) float32 { return q.Best(max(length, len(q.phrase.text))) }
 
-// subject is a command in both the forms that terms are compared with.
-type subject struct{ typed, lower string }
-
-// subject is valid until the next one, since it reuses a buffer. A search may
-// lower tens of thousands of commands, so ASCII is done eight bytes at a time.
-func (q *Query) subject(command string) subject {
-	const ones, highBits = 0x0101010101010101, 0x8080808080808080
-	q.lower = append(append(q.lower[:0], command...), 0, 0, 0, 0, 0, 0, 0)
-	for rest := q.lower; len(rest) >= 8; rest = rest[8:] {
-		word := binary.LittleEndian.Uint64(rest)
-		if word&highBits != 0 {
-			return subject{command, strings.ToLower(command)}
-		}
-		capitals := (word + ones*(0x80-'A')) &^ (word + ones*(0x7f-'Z')) & highBits
-		binary.LittleEndian.PutUint64(rest, word|capitals>>2)
-	}
-	return subject{command, unsafe.String(&q.lower[0], len(command))}
+// subject is a command in the forms that terms are compared with. It is valid until its query's next one.
+type subject struct {
+	typed, lower string
+	lowerer      *Lowerer
 }
 
-func (s subject) forTerm(t *term) string {
-	if t.ignoreCase {
-		return s.lower
+func (q *Query) subject(command string) subject { return subject{typed: command, lowerer: &q.lowerer} }
+
+func (s *subject) forTerm(t *term) string {
+	if !t.ignoreCase {
+		return s.typed
 	}
-	return s.typed
+	if s.lower == "" {
+		s.lower = s.lowerer.Lower(s.typed)
+	}
+	return s.lower
 }
 
 // Literal reports whether a command has every term, and how well.

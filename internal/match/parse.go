@@ -24,8 +24,8 @@ type Query struct {
 	phrase term // the positive terms as they were typed, in one piece
 	wanted int  // how many terms are positive
 
-	lower []byte
-	slab  *util.Slab
+	lowerer Lowerer
+	slab    *util.Slab
 }
 
 type term struct {

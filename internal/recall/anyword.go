@@ -2,6 +2,7 @@ package recall
 
 import (
 	"math"
+	"math/bits"
 	"slices"
 	"strings"
 	"time"
@@ -9,6 +10,7 @@ import (
 	"unicode/utf8"
 
 	"nacre/internal/index"
+	"nacre/internal/match"
 	"nacre/internal/scrub"
 )
 
@@ -71,7 +73,7 @@ func stem(word string) string {
 // hasWord reports whether a word of lower-case text starts with stem, or for a stem of two letters, is it.
 func hasWord(text, stem string) bool {
 	first, _ := utf8.DecodeRuneInString(stem)
-	spaced := !unicode.In(first, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Thai)
+	spaced := first < utf8.RuneSelf || !unicode.In(first, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Thai)
 	for from := 0; ; from++ {
 		at := strings.Index(text[from:], stem)
 		if at < 0 {
@@ -90,30 +92,22 @@ func hasWord(text, stem string) bool {
 func (v *view) withAnyOf(stems []string, s *sieve, count int) (hits []Hit) {
 	const habitShare = 0.02
 	r := &ranker{sieve: s, newest: min(v.index.Newest(), time.Now().UnixMicro())}
-	scored := map[uint32]candidate{} // by the row of the latest run
-	for _, stem := range stems {
-		var signature index.Signature
-		signature.AddText(stem)
-		var having []tally
-		for command := range v.index.Candidates(signature) {
-			if hasWord(strings.ToLower(command.Text), stem) {
-				having = append(having, r.tally(command))
-			}
-		}
-		weight := float32(1 + 4/math.Log2(float64(3+len(having))))
-		for _, t := range having {
-			c, seen := scored[t.latest.Row]
-			if !seen {
-				c = candidate{tally: t, score: habitShare * r.score(t, 0)}
-			}
-			if c.score += weight; t.runs > 0 {
-				scored[t.latest.Row] = c
-			}
-		}
-	}
+	has, weights := v.having(stems)
 	p := &podium{size: count}
-	for _, c := range scored {
-		p.offer(c)
+	for command := range v.index.Candidates(index.Signature{}) {
+		withStems := func(habit float32) float32 {
+			score := habitShare * habit
+			for rest := has[command.Number]; rest != 0; rest &= rest - 1 {
+				score += weights[bits.TrailingZeros32(rest)]
+			}
+			return score
+		}
+		if has[command.Number] == 0 || p.worst != nil && withStems(mostHabit) < p.worst.score {
+			continue
+		}
+		if t := r.tally(command); t.runs > 0 {
+			p.offer(candidate{tally: t, score: withStems(r.score(t, 0))})
+		}
 	}
 	for _, c := range p.sorted() {
 		run, live := v.run(int64(c.latest.Row))
@@ -123,4 +117,33 @@ func (v *view) withAnyOf(stems []string, s *sieve, count int) (hits []Hit) {
 		}
 	}
 	return hits
+}
+
+// having gives each command a bit for each stem that it has, and each stem its weight. It reads each text once.
+func (v *view) having(stems []string) (has []uint32, weights []float32) {
+	has = make([]uint32, v.index.Commands())
+	for i, stem := range stems {
+		for command := range v.index.Candidates(signatureOf(stem)) {
+			has[command.Number] |= 1 << i
+		}
+	}
+	counts := make([]int, len(stems))
+	var lowerer match.Lowerer
+	for command := range v.index.Candidates(index.Signature{}) {
+		if has[command.Number] == 0 {
+			continue
+		}
+		text := lowerer.Lower(command.Text)
+		for rest := has[command.Number]; rest != 0; rest &= rest - 1 {
+			if i := bits.TrailingZeros32(rest); hasWord(text, stems[i]) {
+				counts[i]++
+			} else {
+				has[command.Number] &^= 1 << i
+			}
+		}
+	}
+	for _, count := range counts {
+		weights = append(weights, float32(1+4/math.Log2(float64(3+count))))
+	}
+	return has, weights
 }

@@ -36,13 +36,11 @@ func (m *Memory) Evidence(question string, count int) (found Evidence, err error
 		return found, err
 	}
 	var words []string
-	var byWords []Hit
 	found.Notes, err = m.look(true, func(v *view) error {
 		found.LLM, found.Scrubber = m.ingester.Config.LLM, m.ingester.Scrubber
 		// A question is prose, but may quote a command.
 		found.Question = found.Scrubber.Output(found.Scrubber.Command(question).String())
 		words = plainWords(found.Question.String())
-		byWords = v.withAnyOf(significant(words), v.sieve(criteria), count)
 		return nil
 	})
 	if err != nil || len(words) == 0 {
@@ -50,6 +48,14 @@ func (m *Memory) Evidence(question string, count int) (found Evidence, err error
 	}
 	page, err := m.History(HistoryRequest{Query: strings.Join(words, " "), Mode: "hybrid", Limit: count, Stale: true})
 	found.Hits, found.Notes = page.Hits, page.Notes
+	if err != nil || len(found.Hits) >= count {
+		return found, err
+	}
+	var byWords []Hit
+	_, err = m.look(false, func(v *view) error {
+		byWords = v.withAnyOf(significant(words), v.sieve(criteria), count)
+		return nil
+	})
 	for _, hit := range byWords {
 		if len(found.Hits) < count && !slices.ContainsFunc(found.Hits, func(other Hit) bool { return other.Command == hit.Command }) {
 			found.Hits = append(found.Hits, hit)

@@ -74,20 +74,20 @@ func (m *Memory) History(request HistoryRequest) (page HistoryPage, err error) {
 	if from != nil && request.lists(query) {
 		criteria.until = min(criteria.until, from.at)
 	}
-	var meant *meanings
+	var done progress
 	ask := func(v *view) (err error) {
-		page, err = v.history(request, query, v.sieve(criteria), from, meant)
+		page, err = v.history(request, query, v.sieve(criteria), from, &done)
 		page.Pending = v.pending
 		return err
 	}
 	// Scoring by meaning may write to the store, so it comes between two looks.
 	notes, err := m.look(!request.Stale, ask)
 	if errors.Is(err, errNeedsMeanings) {
-		if meant, err = m.meanings(request.Mode, query); err != nil {
+		if done.meant, err = m.meanings(request.Mode, query); err != nil {
 			return page, err
 		}
 		notes, err = m.look(false, ask)
-		page.Notes = append(page.Notes, meant.notes...)
+		page.Notes = append(page.Notes, done.meant.notes...)
 	}
 	page.Notes = append(page.Notes, notes...)
 	return page, err
@@ -124,7 +124,7 @@ func parseCursor(cursor string, listing bool) (*position, error) {
 	return nil, badArgument("cursor %q is not from this search; pass the one that the last page gave, with the same query, or leave it out", clip(cursor))
 }
 
-func (v *view) history(request HistoryRequest, query *match.Query, s *sieve, from *position, meant *meanings) (HistoryPage, error) {
+func (v *view) history(request HistoryRequest, query *match.Query, s *sieve, from *position, done *progress) (HistoryPage, error) {
 	page := HistoryPage{Listed: request.lists(query)}
 	limit, skip := min(request.Limit, math.MaxInt32/2), 0
 	if limit == 0 {
@@ -139,7 +139,7 @@ func (v *view) history(request HistoryRequest, query *match.Query, s *sieve, fro
 		}
 		r := &ranker{s, query, min(v.index.Newest(), time.Now().UnixMicro()), request.Order == "newest" || query.Empty(), namesNacre(query)}
 		var err error
-		if found, page.More, err = r.rank(request.Mode, skip+limit, v.semantic, meant); err != nil {
+		if found, page.More, err = r.rank(v, request.Mode, skip, skip+limit, done); err != nil {
 			return page, err
 		}
 		found = found[min(skip, len(found)):]

@@ -10,6 +10,7 @@ import (
 	"nacre/internal/index"
 	"nacre/internal/index/meaning"
 	"nacre/internal/match"
+	"nacre/internal/store"
 	"nacre/internal/visible"
 )
 
@@ -61,9 +62,18 @@ func (m *Memory) meanings(mode string, query *match.Query) (*meanings, error) {
 	return meant, nil
 }
 
-// rank gives the best count commands, and one more if there is one. Where it
-// stops short of finding out, more says that there may be.
-func (r *ranker) rank(mode string, count int, semantic bool, meant *meanings) (found []candidate, more bool, err error) {
+// progress is what a search has done before its look at the store.
+type progress struct {
+	meant *meanings
+	// literal is what an earlier look found, when the store was in that state.
+	literal []candidate
+	state   *store.State
+}
+
+// rank gives the best count commands, and one more if there is one; the first skip are in
+// no order. Where it stops short of finding out, more says that there may be.
+func (r *ranker) rank(v *view, mode string, skip, count int, done *progress) (found []candidate, more bool, err error) {
+	meant := done.meant
 	if (mode == "semantic" || mode == "hybrid") && !r.query.Empty() {
 		if meant == nil {
 			return nil, false, errNeedsMeanings
@@ -73,15 +83,20 @@ func (r *ranker) rank(mode string, count int, semantic bool, meant *meanings) (f
 		}
 		return r.byMeaning(count+1, meant.matches, 0), false, nil
 	}
-	found = r.literal(count + 1)
+	if found = done.literal; done.state == nil || *done.state != v.State() || len(v.unsaved) > 0 {
+		found = r.literal(count+1, skip)
+	}
 	if len(found) > count || mode == "keyword" || !r.query.HasLooseTerms() {
 		return found, false, nil
 	}
-	if semantic && mode != "fuzzy" {
+	if v.semantic && mode != "fuzzy" {
 		if len(found) == count {
 			return found, true, nil
 		}
 		if meant == nil {
+			if !v.pending && len(v.unsaved) == 0 {
+				done.literal, done.state = found, new(v.State())
+			}
 			return nil, false, errNeedsMeanings
 		}
 		found = append(found, r.byMeaning(count+1-len(found), meant.matches, leftOut)...)
@@ -103,7 +118,7 @@ func appendOthers(found, more []candidate) []candidate {
 
 // hybrid adds scores, since fusing ranks would give a weak keyword match the weight of a good vector.
 func (r *ranker) hybrid(count int, matches []meaning.Match) []candidate {
-	literal := r.literal(count)
+	literal := r.literal(count, 0)
 	if len(literal) == 0 {
 		return r.byMeaning(count, matches, 0)
 	}
@@ -120,7 +135,7 @@ const leftOut = -1
 // byMeaning finds the best of the matches that pass the filter and the query's operators.
 // Unless ifLiteral is zero, one that has every word gets those points, and counts as exact.
 func (r *ranker) byMeaning(count int, matches []meaning.Match, ifLiteral float32) []candidate {
-	mostAdded := max(ifLiteral, 0) + habitShare*(mostFrequency+projectPoints+dirPoints)
+	mostAdded := max(ifLiteral, 0) + habitShare*mostHabit
 	_, operators := r.query.Prose()
 	p := &podium{size: count}
 	if r.byTime {
@@ -128,7 +143,7 @@ func (r *ranker) byMeaning(count int, matches []meaning.Match, ifLiteral float32
 	}
 	var command index.Command
 	for _, m := range matches {
-		if p.worst != nil && m.Score+mostAdded < p.worst.score || !r.index.Find(m.Command, &command) {
+		if p.worst != nil && m.Score+mostAdded < p.worst.score || !r.index.FindIn(r.mayAdmit, m.Command, &command) {
 			continue
 		}
 		c := candidate{tally: r.tally(&command), meaning: true, checksum: m.Checksum}

@@ -3,7 +3,6 @@ package recall
 import (
 	"cmp"
 	"math"
-	"slices"
 	"strings"
 	"time"
 
@@ -19,6 +18,7 @@ const (
 	failurePoints  = 2.0 // lost if it always failed, in proportion if sometimes
 	projectPoints  = 2.0
 	dirPoints      = 0.25
+	mostHabit      = mostFrequency + projectPoints + dirPoints
 	recentEnough   = 6 * time.Hour // within this, age barely counts
 	mostFuzzyTried = 1000          // the newest; more matches than that mean a query too vague to rank
 )
@@ -39,28 +39,6 @@ func better(a, b candidate) int {
 		return cmp.Compare(b.score, a.score)
 	}
 	return index.NewestFirst(a.latest, b.latest)
-}
-
-// podium keeps the best candidates, and knows the worst that can still get on.
-type podium struct {
-	size  int
-	best  []candidate
-	worst *candidate
-}
-
-func (p *podium) offer(c candidate) {
-	if p.worst != nil && better(c, *p.worst) > 0 {
-		return
-	}
-	if p.best = append(p.best, c); len(p.best) == p.size || len(p.best)/2 == p.size {
-		p.worst = new(p.sorted()[p.size-1])
-	}
-}
-
-func (p *podium) sorted() []candidate {
-	slices.SortFunc(p.best, better)
-	p.best = p.best[:min(len(p.best), p.size)]
-	return p.best
 }
 
 // ranker scores commands for one query.
@@ -131,11 +109,11 @@ func (r *ranker) hopeless(p *podium, last int64, runs int, points float32) bool 
 }
 
 // literal finds the best commands that have every term. Most are ruled out on
-// their age and count, a block at a time, before their text is read.
-func (r *ranker) literal(count int) []candidate {
+// their age and count, a block at a time, before their text is read. The first so many, which a later page drops, are in no order.
+func (r *ranker) literal(count, unordered int) []candidate {
 	var signature index.Signature
 	r.query.Needs(func(text string, _ bool) { signature.AddText(text) })
-	p := &podium{size: count}
+	p := &podium{size: count, unordered: unordered}
 	const anywhere = inProject | inDir
 	places := anywhere // of the block at hand
 	promising := func(block index.Block) bool {
@@ -166,7 +144,7 @@ func (r *ranker) literal(count int) []candidate {
 // filter this loop sees every run, so it tests the least that it can. Of a command with
 // many runs it leaves the times to tally, which bisects.
 func (r *ranker) mayPass(command *index.Command) bool {
-	if r.Filter == (Filter{}) {
+	if !r.filters {
 		return true
 	}
 	for part := range command.Runs {

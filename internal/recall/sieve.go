@@ -31,11 +31,13 @@ type sieve struct {
 	*criteria
 	index    *index.Index
 	verdicts []verdict
+	blocks   []verdict
 	session  uint32
+	filters  bool
 }
 
 func (v *view) sieve(c *criteria) *sieve {
-	s := &sieve{criteria: c, index: v.index, verdicts: make([]verdict, v.index.Contexts())}
+	s := &sieve{criteria: c, index: v.index, filters: c.Filter != Filter{}, verdicts: make([]verdict, v.index.Contexts()), blocks: make([]verdict, v.index.Blocks())}
 	if c.session != "" {
 		s.session = uint32(v.textID(store.NameRole, c.session))
 	}
@@ -74,13 +76,14 @@ func (s *sieve) judge(number uint32) {
 }
 
 // within gives the verdicts, together, on the runs of a block that may pass; zero if none can.
-func (s *sieve) within(block index.Block) (all verdict) {
-	if block.Last < s.since || s.session != 0 && !slices.Contains(block.Sessions, s.session) {
-		return 0
+func (s *sieve) within(block index.Block) verdict {
+	all := s.blocks[block.Number]
+	if all == 0 && block.Last >= s.since && (s.session == 0 || slices.Contains(block.Sessions, s.session)) {
+		for _, context := range block.Contexts {
+			all |= s.verdict(context)
+		}
 	}
-	for _, context := range block.Contexts {
-		all |= s.verdict(context)
-	}
+	s.blocks[block.Number] = all | judged
 	return all &^ judged
 }
 
@@ -125,6 +128,9 @@ type tally struct {
 
 func (s *sieve) tally(command *index.Command) (t tally) {
 	for part := range command.Runs {
+		if len(command.Runs[part]) == 0 {
+			continue
+		}
 		runs := s.inTime(command.Runs[part])
 		for len(runs) > 0 && s.on(&runs[0])&admitted == 0 {
 			runs = runs[1:]

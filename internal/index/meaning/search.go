@@ -110,22 +110,29 @@ func (ix *Index) scoreKeywords(terms []string) {
 
 func (ix *Index) collect(result *Result, withVectors bool) {
 	result.Pending = ix.unread
-	for i, keywords := range ix.scores.byDocument {
-		var e entry
-		if inFile := len(ix.words.entries); i < inFile {
-			e = ix.words.entries[i]
-		} else {
-			e = ix.recent[i-inFile].entry
+	entryOf := func(i int) *entry {
+		if inFile := len(ix.words.entries); i >= inFile {
+			return &ix.recent[i-inFile].entry
 		}
-		cosine := ix.scores.bySlot[e.slot]
+		return &ix.words.entries[i]
+	}
+	scores, matches := ix.scores.byDocument, 0
+	for i, keywords := range scores {
+		cosine := ix.scores.bySlot[entryOf(i).slot]
 		if cosine == noVector {
 			result.Pending++
 		}
 		if cosine == noVector || !withVectors {
 			cosine = standIn * keywords
 		}
-		if score := cosine + keywordPoints*keywords; score >= floor {
-			result.Matches = append(result.Matches, Match{store.TextID(e.id), e.checksum, score})
+		if scores[i] = cosine + keywordPoints*keywords; scores[i] >= floor {
+			matches++
+		}
+	}
+	result.Matches = slices.Grow(result.Matches, matches) // they can be most of the commands
+	for i, score := range scores {
+		if score >= floor {
+			result.Matches = append(result.Matches, Match{store.TextID(entryOf(i).id), entryOf(i).checksum, score})
 		}
 	}
 }
