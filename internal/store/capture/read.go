@@ -147,7 +147,10 @@ func headAndTail(parts []Lines[string], limit int) (head, tail Lines[string]) {
 		if len(tail.Text) <= limit {
 			return tail, Lines[string]{}
 		}
-		head.Text = tail.Text[:strings.LastIndexByte(tail.Text[:limit/2], '\n')+1]
+		head.Text = tail.Text
+	}
+	if room := max(limit/2, limit-len(tail.Text)); len(head.Text) > room { // the end has a right to half
+		head.Text = head.Text[:strings.LastIndexByte(head.Text[:room], '\n')+1]
 	}
 	return head, LastLines(tail, limit-len(head.Text))
 }

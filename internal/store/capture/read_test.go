@@ -45,8 +45,8 @@ func FuzzEveryLineKeepsItsNumber(f *testing.F) {
 		home.Check(err)
 		head, tail := Lines[string]{out.Head.First, out.Head.Text.String()}, Lines[string]{out.Tail.First, out.Tail.Text.String()}
 		if head.Text != numbered(1, after(head)) || tail.Text != numbered(tail.First, after(tail)) || len(head.Text+tail.Text) > limit ||
-			strings.Count(head.Text+tail.Text, "\n")+out.MissingLines != written {
-			t.Errorf("%d lines gave %+v", written, out)
+			strings.Count(head.Text+tail.Text, "\n")+out.MissingLines != written || !strings.HasSuffix(head.Text+tail.Text, numbered(max(written, 1), written+1)) {
+			t.Errorf("%d lines gave %q, %d missing, and %q", written, head.Text, out.MissingLines, tail.Text)
 		}
 	})
 }
