@@ -109,9 +109,8 @@ func (b *bench) measureRecorder(t *table, sh shell, c *contender) {
 	lag := takeTurns(21, map[string]trial{ours: ty.timePane})
 	t.addSummary("a pane's new line is readable, ms", lag, median)
 
-	status := fmt.Sprintf("/proc/%d/status", ty.terminal.Pid())
 	time.Sleep(3 * time.Second)
-	if idle, known := procMegabytes(status, "VmRSS"); known {
+	if idle, known := memoryOf(ty.terminal.Pid(), "VmRSS"); known {
 		t.addRow("an idle recorder's memory, MB").cells[ours] = cell{value: idle}
 		log.Printf("running yes for %s", floodTime)
 		peak, err := ty.peakUnderYes()
@@ -150,6 +149,7 @@ func (ty *typist) peakUnderYes() (float64, error) {
 	if err != nil {
 		return 0, err
 	}
+	defer master.Close()
 	defer cmd.Wait()               //nolint:errcheck // it is killed
 	defer cmd.Process.Kill()       //nolint:errcheck // closing its terminal ends yes
 	go io.Copy(io.Discard, master) //nolint:errcheck // it ends when the terminal does
@@ -157,7 +157,7 @@ func (ty *typist) peakUnderYes() (float64, error) {
 		return 0, err
 	}
 	time.Sleep(floodTime)
-	peak, alive := procMegabytes(fmt.Sprintf("/proc/%d/status", cmd.Process.Pid), "VmHWM")
+	peak, alive := memoryOf(cmd.Process.Pid, "VmHWM")
 	if !alive {
 		return 0, errors.New("the recorder died")
 	}

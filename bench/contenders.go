@@ -137,6 +137,9 @@ func (b *bench) findContenders() error {
 	return nil
 }
 
+// nacre is always there, and first.
+func (b *bench) nacre() *contender { return b.contenders[0] }
+
 // those gives the contenders that can do a job.
 func (b *bench) those(can func(*contender) bool) []*contender {
 	return slices.DeleteFunc(slices.Clone(b.contenders), func(c *contender) bool { return !can(c) })

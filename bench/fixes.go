@@ -4,32 +4,30 @@ import (
 	"fmt"
 	"log"
 	"path/filepath"
-	"time"
 )
 
 func fixCases(corpus fixCorpus, home string) []outputCase {
 	const nothing = "No earlier failure"
-	type with = map[string]any
-	fix := func(label, want string, arguments with) outputCase {
+	fix := func(label, want string, arguments object) outputCase {
 		return outputCase{"find_fix, " + label, "find_fix", arguments, want}
 	}
-	brief := func(label, want string, arguments with) outputCase {
+	brief := func(label, want string, arguments object) outputCase {
 		return outputCase{"project_briefing, " + label, "project_briefing", arguments, want}
 	}
 	big := filepath.Join(home, bigProject)
 	return []outputCase{
-		fix("an error seen once, long ago", rareError.fix, with{"error": rareError.line}),
-		fix("a very common error", commonError.fix, with{"error": "Error: connect ECONNREFUSED 127.0.0.1:1"}),
-		fix("a very common error, never fixed", "Never fixed", with{"error": stubbornError.line}),
-		fix("two common words", "", with{"error": "connection refused"}),
-		fix("a look-alike, never seen", nothing, with{"error": "ModuleNotFoundError: No module named 'wombat'"}),
-		fix("the last failure", commonError.fix, with{}),
-		fix("a run with the largest output", "Asked about", with{"id": corpus.large.id.String()}),
-		fix("a run without output", "weaker", with{"id": corpus.silent.String()}),
-		brief("a project with most of the runs", "test: ", with{"dir": big}),
-		brief("the same, since yesterday", "Also run", with{"dir": big, "since": "yesterday"}),
-		brief("a small project", rareError.command, with{"dir": rareDir}),
-		{"read_output, a failure beside its last pass", "read_output", with{"id": corpus.last.String()}, "Last passed here"},
+		fix("an error seen once, long ago", rareError.fix, object{"error": rareError.line}),
+		fix("a very common error", commonError.fix, object{"error": "Error: connect ECONNREFUSED 127.0.0.1:1"}),
+		fix("a very common error, never fixed", "Never fixed", object{"error": stubbornError.line}),
+		fix("two common words", "", object{"error": "connection refused"}),
+		fix("a look-alike, never seen", nothing, object{"error": "ModuleNotFoundError: No module named 'wombat'"}),
+		fix("the last failure", commonError.fix, object{}),
+		fix("a run with the largest output", "Asked about", object{"id": corpus.large.id.String()}),
+		fix("a run without output", "weaker", object{"id": corpus.silent.String()}),
+		brief("a project with most of the runs", "test: ", object{"dir": big}),
+		brief("the same, since yesterday", "Also run", object{"dir": big, "since": "yesterday"}),
+		brief("a small project", rareError.command, object{"dir": rareDir}),
+		{"read_output, a failure beside its last pass", "read_output", object{"id": corpus.last.String()}, "Last passed here"},
 	}
 }
 
@@ -41,9 +39,9 @@ func measureFixes(b *bench) []*table {
 	}
 	t := &table{title: fmt.Sprintf("%d runs and %d MB of output", runs, *outputMegabytes)}
 	log.Printf("%s: storing", t.title)
-	h, err := b.newHome(b.those(func(c *contender) bool { return c.name == ours })[0])
+	h, err := b.newHome(b.nacre())
 	if err == nil {
-		err = h.measureFixes(t, runs)
+		err = h.measureFixes(t, runs, b.seed)
 	}
 	if err != nil {
 		t.addRow("setting up").cells[ours] = cell{err: err}
@@ -51,8 +49,8 @@ func measureFixes(b *bench) []*table {
 	return []*table{t}
 }
 
-func (h *home) measureFixes(t *table, runs int) error {
-	corpus, err := h.fillWithFailures(runs, *outputMegabytes*1e6, 1)
+func (h *home) measureFixes(t *table, runs int, seed uint64) error {
+	corpus, err := h.fillWithFailures(runs, *outputMegabytes*1e6, seed)
 	if err != nil {
 		return err
 	}
@@ -61,9 +59,6 @@ func (h *home) measureFixes(t *table, runs int) error {
 		return err
 	}
 	defer s.session.Close()
-	for _, c := range fixCases(corpus, h.dir) {
-		call := func(int) (time.Duration, error) { return s.timeOutputCall(c) }
-		t.addSummary(c.label+", ms", takeTurns(queryRounds, map[string]trial{ours: call}), median)
-	}
+	s.measureCalls(t, fixCases(corpus, h.dir))
 	return nil
 }

@@ -3,9 +3,7 @@ package main
 import (
 	"bytes"
 	"encoding/json"
-	"errors"
 	"fmt"
-	"math/rand/v2"
 	"path/filepath"
 	"time"
 
@@ -46,7 +44,7 @@ type diary struct {
 
 func (d *diary) run(id timeline.ID, command string, exit int) timeline.ID {
 	if id == 0 {
-		id = timeline.ID(d.Int64N(1<<60-1) + 1)
+		id = d.runID()
 	}
 	d.clock, d.count = d.clock.Add(d.step), d.count+1
 	_ = json.NewEncoder(d).Encode(struct { // these types always marshal
@@ -77,7 +75,7 @@ func (d *diary) episode(m mishap) {
 // fillWithFailures mixes the commands of a history, the outputs of the output section, and an episode in every fifty runs.
 func (h *home) fillWithFailures(runs, bytesInAll int, seed uint64) (corpus fixCorpus, err error) {
 	const span = 300 * 24 * time.Hour
-	g := &generator{Rand: rand.New(rand.NewPCG(seed, 3)), seen: map[string]bool{}}
+	g := newGenerator(seed, 3)
 	corpus.outputCorpus = planOutput(g, bytesInAll)
 	runs = max(runs, 2*len(corpus.runs))
 	d := &diary{generator: g, clock: time.Now().Add(-span - time.Hour), step: span / time.Duration(runs+20), dir: rareDir}
@@ -110,15 +108,12 @@ func (h *home) fillWithFailures(runs, bytesInAll int, seed uint64) (corpus fixCo
 	}
 	corpus.last = d.fail(commonError.command, commonError.line)
 
-	err = errors.Join(h.add("runs.jsonl", d.Bytes()), h.add(bigProject+"/.git/HEAD", []byte("ref: refs/heads/main\n")), h.keepAllOutput())
+	err = h.add(bigProject+"/.git/HEAD", []byte("ref: refs/heads/main\n"))
 	for i := 0; i < bigProjectFiles && err == nil; i++ {
 		err = h.add(fmt.Sprintf("%s/src/%s/file%d.go", bigProject, g.pick(words), i), nil)
-	}
-	if err == nil {
-		_, err = h.run("import", "runs.jsonl")
 	}
 	if err != nil {
 		return corpus, err
 	}
-	return corpus, errors.Join(h.storeOutput(g, d.printed), h.finishWork())
+	return corpus, h.fill(d.Bytes(), g, d.printed)
 }

@@ -138,6 +138,9 @@ func (b *bench) memoryOfStreams(c *contender, modelURL string, chats chats, stre
 			return cell{err: fmt.Errorf("a stream ended early: %w", err)}
 		}
 	}
-	peak, _ := procMegabytes(fmt.Sprintf("/proc/%d/status", g.cmd.Process.Pid), "VmHWM")
+	peak, alive := memoryOf(g.cmd.Process.Pid, "VmHWM")
+	if !alive {
+		return cell{err: errors.New("the gateway died")}
+	}
 	return cell{value: peak}
 }

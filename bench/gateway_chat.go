@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
-	"math/rand/v2"
 	"net/http"
 	"net/http/httptest"
 	"strings"
@@ -62,7 +61,7 @@ type object = map[string]any
 
 // newPlainChats makes questions that each hold a command's output, from a client with no tools.
 func newPlainChats() (all chats) {
-	g := &generator{Rand: rand.New(rand.NewPCG(1, 1))}
+	g := newGenerator(1, 1)
 	for _, printer := range printers {
 		body, _ := json.Marshal(object{
 			"messages": []object{{"role": "user", "content": "why did this fail?\n" + g.print(printedRun{printer: printer, bytes: requestBytes - 500})}},
@@ -75,7 +74,7 @@ func newPlainChats() (all chats) {
 
 // newChats makes conversations in which the model has searched the history and read a command's output.
 func newChats() (all chats) {
-	g := &generator{Rand: rand.New(rand.NewPCG(1, 1)), seen: map[string]bool{}}
+	g := newGenerator(1, 1)
 	round := func(name string, input object, result string) []object {
 		return []object{
 			{"role": "assistant", "content": []object{{"type": "tool_use", "id": name, "name": name, "input": input}}},

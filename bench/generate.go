@@ -7,6 +7,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"nacre/internal/timeline"
 )
 
 // generate makes a zsh history of three years. About 30% of its runs are distinct
@@ -15,7 +17,7 @@ import (
 func generate(runs int, seed uint64) []byte {
 	const span = 3 * 365 * 24 * 60 * 60
 	start := time.Date(2026, 1, 1, 0, 0, 0, 0, time.UTC).Unix() - span
-	g := generator{Rand: rand.New(rand.NewPCG(seed, 0)), seen: map[string]bool{}}
+	g := newGenerator(seed, 0)
 	var file []byte
 	for i := range runs {
 		seconds := int(math.Exp(2*g.NormFloat64() - 1.5))
@@ -46,6 +48,13 @@ type generator struct {
 	seen map[string]bool
 	past []string // every run but the habits
 }
+
+// newGenerator gives each stream of a seed its own numbers.
+func newGenerator(seed, stream uint64) *generator {
+	return &generator{Rand: rand.New(rand.NewPCG(seed, stream)), seen: map[string]bool{}}
+}
+
+func (g *generator) runID() timeline.ID { return timeline.ID(g.Int64N(1<<60-1) + 1) }
 
 func (g *generator) next() string {
 	var command string

@@ -42,7 +42,7 @@ func (b *bench) measureImport(t *table, hist *history) {
 	if hist.runs > 200_000 { // one turn takes a minute
 		turns = 1
 	}
-	t.addSummary("first import, s", takeTurns(turns, trials), func(ms []float64) float64 { return median(ms) / 1000 })
+	t.addSummary("first import, s", takeTurns(turns, trials), medianSeconds)
 }
 
 // importAfresh gives a contender a new home with the history in it, and times its import.

@@ -2,6 +2,7 @@ package main
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -78,6 +79,13 @@ func (h *home) run(args ...string) (string, error) {
 	return string(out), explain(cmd, err)
 }
 
+// timeRun times a command whose output must answer q.
+func (h *home) timeRun(q query, args ...string) (time.Duration, error) {
+	start := time.Now()
+	answer, err := h.run(args...)
+	return time.Since(start), cmp.Or(err, q.check(answer))
+}
+
 // explain adds to an error which command failed and what it said.
 func explain(cmd *exec.Cmd, err error) error {
 	if err == nil {
@@ -134,22 +142,24 @@ func (h *home) finishWork() error {
 }
 
 // megabytesOnDisk adds up the files of the contender's store and indexes.
-func (h *home) megabytesOnDisk() (float64, error) {
-	var total int64
+func (h *home) megabytesOnDisk() (total float64, err error) {
 	for _, dir := range h.data {
-		err := filepath.WalkDir(filepath.Join(h.dir, dir), func(_ string, entry fs.DirEntry, err error) error {
-			if err != nil || entry.IsDir() {
-				return err
-			}
-			info, err := entry.Info()
-			if err == nil {
-				total += info.Size()
-			}
-			return err
-		})
-		if err != nil {
-			return 0, err
-		}
+		size, failed := megabytesIn(filepath.Join(h.dir, dir))
+		total, err = total+size, cmp.Or(err, failed)
 	}
-	return float64(total) / 1e6, nil
+	return total, err
+}
+
+func megabytesIn(dir string) (total float64, err error) {
+	err = filepath.WalkDir(dir, func(_ string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() {
+			return err
+		}
+		info, err := entry.Info()
+		if err == nil {
+			total += float64(info.Size()) / 1e6
+		}
+		return err
+	})
+	return total, err
 }

@@ -67,3 +67,8 @@ func procMegabytes(path, name string) (float64, bool) {
 	kibibytes, err := strconv.ParseFloat(strings.TrimSuffix(procField(path, name), " kB"), 64)
 	return kibibytes * 1024 / 1e6, err == nil
 }
+
+// memoryOf reads a field of a process's status, such as VmHWM, in megabytes.
+func memoryOf(pid int, name string) (float64, bool) {
+	return procMegabytes(fmt.Sprintf("/proc/%d/status", pid), name)
+}

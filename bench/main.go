@@ -48,6 +48,7 @@ var sections = []section{
 // bench is what the sections of one run share.
 type bench struct {
 	dir        string
+	seed       uint64
 	contenders []*contender
 	shells     []shell
 	histories  []*history
@@ -77,7 +78,7 @@ func parseFlags() options {
 		names = append(names, s.name)
 	}
 	all := strings.Join(names, ",")
-	flag.Uint64Var(&o.seed, "seed", 1, "the same seed makes the same histories")
+	flag.Uint64Var(&o.seed, "seed", 1, "the same seed makes the same histories and output")
 	flag.StringVar(&o.history, "history", "", "use a copy of this zsh history `file` instead of making any")
 	flag.Func("sizes", "a `list` of how many runs each history has (default 10000,100000,1000000)", func(list string) error {
 		o.sizes = nil
@@ -124,7 +125,7 @@ func run(o options) error {
 		_ = os.RemoveAll(dir)
 		log.Fatal("interrupted")
 	}()
-	b := &bench{dir: dir, shells: findShells(), meaning: o.meaning}
+	b := &bench{dir: dir, seed: o.seed, shells: findShells(), meaning: o.meaning}
 	if b.histories, err = loadHistories(o); err != nil {
 		return err
 	}

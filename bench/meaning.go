@@ -36,7 +36,7 @@ func measureMeaning(b *bench) []*table {
 		return nil
 	}
 	const distinctShare = 0.3
-	hist := newHistory(generate(int(float64(b.meaning.commands)/distinctShare), 1))
+	hist := newHistory(generate(int(float64(b.meaning.commands)/distinctShare), b.seed))
 	distinct := bytes.Count(hist.commands, []byte{0})
 	t := &table{title: fmt.Sprintf("by meaning, %d distinct commands", distinct)}
 	log.Printf("%s: making vectors", t.title)
@@ -66,7 +66,7 @@ func measureMeaning(b *bench) []*table {
 
 // embedded gives a home with a vector for every command, and the time that they took.
 func (b *bench) embedded(hist *history) (h *home, cpu, wall time.Duration, err error) {
-	if h, err = b.imported(b.those(func(c *contender) bool { return c.name == ours })[0], hist); err != nil {
+	if h, err = b.imported(b.nacre(), hist); err != nil {
 		return nil, 0, 0, err
 	}
 	if err := h.useModel(b.meaning.model, b.meaning.tldr); err != nil {

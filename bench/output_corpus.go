@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"math/rand/v2"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -73,7 +72,7 @@ type outputCorpus struct {
 func planOutput(g *generator, total int) (corpus outputCorpus) {
 	most := config.Defaults().Output.RunBytes() - 1000
 	for total > 0 {
-		run := printedRun{timeline.ID(g.Int64N(1<<60-1) + 1), printers[g.IntN(len(printers))], min(int(1000*math.Exp(2.4*g.NormFloat64()))+1, most, total)}
+		run := printedRun{g.runID(), printers[g.IntN(len(printers))], min(int(1000*math.Exp(2.4*g.NormFloat64()))+1, most, total)}
 		corpus.runs, total = append(corpus.runs, run), total-run.bytes
 	}
 	bySize := slices.SortedFunc(slices.Values(corpus.runs), func(a, b printedRun) int { return a.bytes - b.bytes })
@@ -84,7 +83,7 @@ func planOutput(g *generator, total int) (corpus outputCorpus) {
 // fillWithOutput imports the runs of 300 days, and stores their output as a capture's is.
 func (h *home) fillWithOutput(bytesInAll int, seed uint64) (outputCorpus, error) {
 	const span = 300 * 24 * time.Hour
-	g := &generator{Rand: rand.New(rand.NewPCG(seed, 1))}
+	g := newGenerator(seed, 1)
 	corpus := planOutput(g, bytesInAll)
 	var runs bytes.Buffer
 	for i, run := range corpus.runs {
@@ -96,14 +95,18 @@ func (h *home) fillWithOutput(bytesInAll int, seed uint64) (outputCorpus, error)
 			"id": run.id.String(), "command": g.fill(run.printer.command), "start": start, "cwd": dir, "exit": g.IntN(10) / 9,
 		})
 	}
-	err := errors.Join(h.add("runs.jsonl", runs.Bytes()), h.keepAllOutput())
-	if err == nil {
-		_, err = h.run("import", "runs.jsonl")
+	return corpus, h.fill(runs.Bytes(), g, corpus.runs)
+}
+
+// fill imports lines of JSON, and stores what some of those runs printed.
+func (h *home) fill(runs []byte, g *generator, printed []printedRun) error {
+	if err := errors.Join(h.add("runs.jsonl", runs), h.keepAllOutput()); err != nil {
+		return err
 	}
-	if err != nil {
-		return corpus, err
+	if _, err := h.run("import", "runs.jsonl"); err != nil {
+		return err
 	}
-	return corpus, errors.Join(h.storeOutput(g, corpus.runs), h.finishWork())
+	return errors.Join(h.storeOutput(g, printed), h.finishWork())
 }
 
 func (h *home) keepAllOutput() error {

@@ -49,6 +49,8 @@ func median(values []float64) float64 {
 	return (sorted[(len(sorted)-1)/2] + sorted[len(sorted)/2]) / 2
 }
 
+func medianSeconds(ms []float64) float64 { return median(ms) / 1000 }
+
 // mediansByCase gives each case's median, where the turns went round that many cases.
 func mediansByCase(values []float64, cases int) []float64 {
 	byCase := make([][]float64, cases)

@@ -3,11 +3,10 @@ package main
 import (
 	"cmp"
 	"flag"
-	"fmt"
 	"log"
 	"os"
 	"path/filepath"
-	"runtime"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -81,9 +80,7 @@ func (h *home) timeThreadSearch(q query) (time.Duration, error) {
 	if h.name == ours { // which would take one argument for a phrase
 		words = strings.Fields(q.text)
 	}
-	start := time.Now()
-	answer, err := h.run(append(h.search[:len(h.search):len(h.search)], words...)...)
-	return time.Since(start), cmp.Or(err, q.check(answer))
+	return h.timeRun(q, slices.Concat(h.search, words)...)
 }
 
 func (s *server) timeThreadCall(q query) (time.Duration, error) {
@@ -104,11 +101,11 @@ func (b *bench) measureThreadsIn(t *table, folder string) {
 		}
 	}
 	turns, rounds := 3, queryRounds
-	if size, _ := (&home{contender: &contender{data: []string{"."}}, dir: folder}).megabytesOnDisk(); size > 100 { // one turn takes a minute
+	if size, _ := megabytesIn(folder); size > 100 { // one turn takes a minute
 		turns, rounds = 1, 3
 	}
 	first := takeTurns(turns, reads)
-	t.addSummary("first read, s", first, func(ms []float64) float64 { return median(ms) / 1000 })
+	t.addSummary("first read, s", first, medianSeconds)
 	searches, calls, servers := map[string]trial{}, map[string]trial{}, map[string]*server{}
 	for name, h := range homes {
 		if first[name].err != nil {
@@ -140,69 +137,4 @@ func (b *bench) measureThreadsIn(t *table, folder string) {
 	if s := servers[ours]; s != nil && s.peakMemory > 0 { // Atuin's is in its daemon
 		t.addRow("MCP server's own memory at its peak, MB").cells[ours] = cell{value: s.peakMemory}
 	}
-}
-
-// measureFollowing compares two servers with the same store, of which one has threads turned off.
-func (b *bench) measureFollowing() *table {
-	const transcripts, turns = 5000, 200
-	t := &table{title: fmt.Sprint(transcripts, " unchanged transcripts")}
-	log.Print(t.title)
-	folder := filepath.Join(b.dir, "many")
-	err := writeTranscripts(folder, 0, transcripts, 1)
-	var on *threadHome
-	if err == nil {
-		on, _, err = b.readAfresh(b.contenders[0], folder)
-		defer on.remove()
-	}
-	if err != nil {
-		t.addRow("reading them").cells[ours] = cell{err: err}
-		return t
-	}
-	on.tool = "search_history"
-	off := *on.home
-	off.environ = append([]string{"NACRE_THREADS_ENABLED=false"}, off.environ...)
-	calls, searches, servers := map[string]trial{}, map[string]trial{}, map[string]*server{}
-	for name, h := range map[string]*home{"on": on.home, "off": &off} {
-		searches[name] = func(int) (time.Duration, error) {
-			start := time.Now()
-			_, err := h.run("search", unmatched.text)
-			return time.Since(start), err
-		}
-		s, err := h.startServer()
-		if calls[name] = failing(err); err == nil {
-			defer s.session.Close()
-			calls[name], servers[name] = func(int) (time.Duration, error) { return s.timeCall(unmatched) }, s
-		}
-	}
-	added := func(results map[string]samples) cell {
-		with, without := results["on"].cell(median), results["off"].cell(median)
-		return cell{with.value - without.value, cmp.Or(with.err, without.err)}
-	}
-	t.addRow("added to an MCP call, ms").cells[ours] = added(takeTurns(turns, calls))
-	t.addRow("added to a search from a new process, ms").cells[ours] = added(takeTurns(turns/10, searches))
-	if s := servers["on"]; s != nil && runtime.GOOS == "linux" {
-		t.addRow("an idle server's CPU in 2 s, while an agent writes, ms").cells[ours] = s.idleCPU()
-	}
-	return t
-}
-
-func (s *server) idleCPU() (used cell) {
-	milliseconds := func() (total float64) {
-		threads, _ := filepath.Glob(filepath.Join(filepath.Dir(s.status), "task/*/schedstat")) // the pattern is well formed
-		for _, path := range threads {
-			var nanoseconds float64
-			data, _ := os.ReadFile(path) // an empty one does not scan
-			_, err := fmt.Sscan(string(data), &nanoseconds)
-			total, used.err = total+nanoseconds/1e6, cmp.Or(used.err, err)
-		}
-		return total
-	}
-	time.Sleep(time.Second) // Go is still returning memory
-	before := milliseconds()
-	for range 20 {
-		used.err = cmp.Or(used.err, s.add(transcriptsFolder+"/busy/thread.jsonl", []byte("{}\n")))
-		time.Sleep(100 * time.Millisecond)
-	}
-	used.value = milliseconds() - before
-	return used
 }

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"math"
-	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"strings"
@@ -23,7 +22,7 @@ type threadWriter struct {
 // writeTranscripts fills a folder with threads of so many turns, until there are enough
 // bytes and enough threads. The first message of thread N holds the word needleN.
 func writeTranscripts(folder string, bytesInAll, threads, turns int) error {
-	g := &generator{Rand: rand.New(rand.NewPCG(1, 2)), seen: map[string]bool{}}
+	g := newGenerator(1, 2)
 	for number := 0; bytesInAll > 0 || number < threads; number++ {
 		w := &threadWriter{generator: g, dir: "/home/dev/" + g.pick(words[:10]), clock: time.Unix(1.77e9+3600*int64(number), 0).UTC()}
 		w.session = w.uuid()
@@ -57,7 +56,6 @@ func (w *threadWriter) prose(most int) string {
 }
 
 func (w *threadWriter) turn(planted string, commands int) {
-	type object = map[string]any
 	w.record("user", w.prose(4)+planted, nil)
 	for range commands {
 		call, printer := "toolu_"+w.uuid(), printers[w.IntN(len(printers))]
