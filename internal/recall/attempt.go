@@ -43,6 +43,7 @@ type tracer struct {
 	errors  map[int64]*failure.Error // by row
 	reflogs map[string]project.Reflog
 	threads map[timeline.ID]bulk.Thread
+	trees   map[string]func() *tree // by worktree
 	// reach is how many more runs may be read in full windows, which bounds the time that a stage of a question takes.
 	reach        int
 	treeDeadline time.Time // set when the first worktree is read
@@ -53,7 +54,7 @@ const fullReach = 1500
 func (v *view) trace(question func(*tracer) error) error {
 	t := &tracer{
 		view: v, tasks: map[store.TextID]task.Task{}, errors: map[int64]*failure.Error{},
-		reflogs: map[string]project.Reflog{}, threads: map[timeline.ID]bulk.Thread{}, reach: fullReach,
+		reflogs: map[string]project.Reflog{}, threads: map[timeline.ID]bulk.Thread{}, trees: map[string]func() *tree{}, reach: fullReach,
 	}
 	if !bulk.Exists(v.ingester.Dirs) {
 		return question(t)

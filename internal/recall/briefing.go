@@ -12,6 +12,7 @@ import (
 	"nacre/internal/notes"
 	"nacre/internal/project"
 	"nacre/internal/source/terminal/pane"
+	"nacre/internal/store/bulk"
 	"nacre/internal/task"
 	"nacre/internal/timeline"
 )
@@ -72,7 +73,6 @@ type briefer struct {
 	Briefing
 	criteria *threadCriteria
 	session  string // the caller's
-	trees    map[string]func() *tree
 }
 
 // Brief tells what someone needs on arriving in a project.
@@ -88,8 +88,8 @@ func (m *Memory) Brief(request BriefingRequest) (found Briefing, err error) {
 	panes, paneErr := Panes(m.ingester.Dirs)
 	remarks, err := m.lookAtOutput(true, func(v *view) error {
 		return v.trace(func(t *tracer) error {
-			t.treeDeadline = deadline
-			b := &briefer{tracer: t, criteria: c, trees: map[string]func() *tree{project.Find(dir).Worktree: home}}
+			t.treeDeadline, t.trees[project.Find(dir).Worktree] = deadline, home
+			b := &briefer{tracer: t, criteria: c}
 			b.locate(dir)
 			b.addThreads()
 			works := b.works()
@@ -134,11 +134,17 @@ func (b *briefer) addThreads() {
 	if b.criteria.own = v.threadOf(b.criteria); b.criteria.own != 0 {
 		b.session = v.thread(b.criteria.own).Session
 	}
-	for stored := range b.long.Threads() {
-		if read++; read > mostRead || len(b.Threads) == most || stored.Updated.Value*1000 < b.criteria.since {
+	pastReach := false
+	stopsAt := func(outline bulk.Thread) bool {
+		read++
+		pastReach = read > mostRead || outline.Updated.Value*1000 < b.criteria.since
+		return pastReach || b.criteria.keeps(outline)
+	}
+	for stored := range b.long.ThreadsWhere(stopsAt) {
+		if pastReach {
 			break
-		} else if b.criteria.keeps(stored) {
-			b.Threads = append(b.Threads, v.summary(stored))
+		} else if b.Threads = append(b.Threads, v.summary(stored)); len(b.Threads) == most {
+			break
 		}
 	}
 }

@@ -90,13 +90,10 @@ func (b *briefer) treeOf(dir string) *tree {
 	if !found.IsRepository() {
 		found = project.Find(b.criteria.here.names[0])
 	}
-	switch {
-	case !project.Within(dir, found.Worktree), b.trees[found.Worktree] == nil && len(b.trees) == 2:
+	if !project.Within(dir, found.Worktree) || b.trees[found.Worktree] == nil && len(b.trees) == 2 {
 		return &tree{}
-	case b.trees[found.Worktree] == nil:
-		b.trees[found.Worktree] = readTree(found, b.treeDeadline)
 	}
-	return b.trees[found.Worktree]()
+	return b.worktree(found)
 }
 
 // changedSince counts an edit made while the tests ran, but not what a build wrote.

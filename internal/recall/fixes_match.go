@@ -130,7 +130,7 @@ func (s *fixSearch) rowsWith(words []string) (rows []int64) {
 	if len(rows) <= mostFixed {
 		return rows
 	}
-	ours, _ := s.printedRuns(s.sieve(s.here))
+	ours := s.printedRuns(s.sieve(s.here), nil)
 	var first, rest []int64
 	for _, row := range rows {
 		if ours.has(row) && len(first) < mostSighted/2 {

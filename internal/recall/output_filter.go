@@ -34,7 +34,9 @@ func (v *view) matching(tx *bulk.Tx, s *outputSearch, only Hit) iter.Seq[bulk.Do
 		return tx.Matching(s.terms, s.high, 0)
 	}
 	const longStretch = 200
-	wanted, places := v.printedRuns(v.sieve(s.criteria))
+	var places []int64
+	wanted := v.printedRuns(v.sieve(s.criteria), &places)
+	slices.Sort(places)
 	// below gives the highest number, up to doc, that a wanted output can have.
 	below := func(doc bulk.Doc) bulk.Doc {
 		next, _ := slices.BinarySearch(places, doc.At()+drift+1e6)
@@ -66,20 +68,20 @@ type rowSet []uint64
 func (s rowSet) add(row uint32)     { s[row/64] |= 1 << (row % 64) }
 func (s rowSet) has(row int64) bool { return int(row/64) < len(s) && s[row/64]&(1<<(row%64)) != 0 }
 
-// printedRuns gives the runs with stored output that pass, and their places in order.
-func (v *view) printedRuns(s *sieve) (rows rowSet, places []int64) {
-	rows = make(rowSet, v.State().LastRow/64+1)
-	inFile, since := v.index.Printed()
-	for run := range s.runs(since) {
-		rows.add(run.Row)
-		places = append(places, run.At())
-	}
-	for run := range s.runs(inFile) {
-		if !v.index.Superseded(run) {
-			rows.add(run.Row)
-			places = append(places, run.At())
+// printedRuns gives the runs with stored output that pass. It adds their places to a list, if there is one.
+func (v *view) printedRuns(s *sieve, places *[]int64) rowSet {
+	rows := make(rowSet, v.State().LastRow/64+1)
+	add := func(runs []index.Run, inFile bool) {
+		for i := range runs {
+			if run := &runs[i]; s.on(run)&admitted != 0 && (!inFile || !v.index.Superseded(*run)) {
+				if rows.add(run.Row); places != nil {
+					*places = append(*places, run.At())
+				}
+			}
 		}
 	}
-	slices.Sort(places)
-	return rows, places
+	inFile, since := v.index.Printed()
+	add(s.inTime(since), false)
+	add(s.inTime(inFile), true)
+	return rows
 }

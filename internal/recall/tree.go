@@ -37,6 +37,17 @@ func readTree(p project.Project, deadline time.Time) func() *tree {
 	return read
 }
 
+// worktree reads each one once for a question.
+func (t *tracer) worktree(p project.Project) *tree {
+	if t.treeDeadline.IsZero() {
+		t.treeDeadline = time.Now().Add(treeTime)
+	}
+	if t.trees[p.Worktree] == nil {
+		t.trees[p.Worktree] = readTree(p, t.treeDeadline)
+	}
+	return t.trees[p.Worktree]()
+}
+
 func (t *tree) after(moment time.Time) []project.Change {
 	return t.changes[:sort.Search(len(t.changes), func(i int) bool { return !t.changes[i].Time.After(moment) })]
 }
@@ -59,12 +70,9 @@ func (t *tracer) modified(first, last *attempt, between Interval) (found Modifie
 	if !here.IsRepository() && (project.Within(config.ExpandHome("~"), first.dir) || project.Within(os.TempDir(), first.dir)) {
 		return Modified{FilesUnsure: true}
 	}
-	if t.treeDeadline.IsZero() {
-		t.treeDeadline = time.Now().Add(treeTime)
-	}
-	changes, complete := here.Changes(first.ended(), t.treeDeadline)
-	found.FilesUnsure = !complete
-	for _, change := range changes {
+	tree := t.worktree(here)
+	found.FilesUnsure = !tree.complete
+	for _, change := range tree.after(first.ended()) {
 		if !change.Time.Before(last.Started()) {
 			found.FilesUnsure = true
 			continue
