@@ -172,3 +172,19 @@ func TestForgettingByTextNamesTheRunsThatOnlyPrintedIt(t *testing.T) {
 	id := term.ran("hostname", 0, "db7.internal\n")
 	expectResult(t, term.Try("forget", "--query", "db7.internal", "--yes"), 0, "nacre forget "+id)
 }
+
+func TestForgettingADirectoryTakesItOutOfEndedPanes(t *testing.T) {
+	t.Parallel()
+	home, word := testkit.NewHome(t), randomWord()
+	home.Run("config", "enable", "output")
+	for _, dir := range []string{word, "public"} {
+		home.Write(dir+"/file", "")
+		run := home.Command("run", "--", "true")
+		run.Dir = home.Path(dir)
+		expectResult(t, home.Finish(run), 0, "")
+	}
+	home.Run("forget", "--yes", "--dir", home.Path(word))
+	if panes := home.Run("panes", "--json"); home.FilesHolding(word) != nil || !strings.Contains(panes, "public") {
+		t.Errorf("it is in %q, and the panes are %s", home.FilesHolding(word), panes)
+	}
+}

@@ -22,6 +22,8 @@ func TestForgetFindsPartsOfWordsWhetherOrNotTheyAreListed(t *testing.T) {
 	c := converse(home, "first", 30*day).say("user", "stays").say("user", "see MYdb.Internally, said"+word+"s").run("make", "printed"+word+"s 00c0ffee11", 0)
 	c.result(c.call("Bash", object{"command": "ls", "description": "meant" + word + "s"}), "", 0)
 	waiting := c.call("Read", object{"file_path": "main.go"})
+	converse(home, "second", day).say("user", "stays").say("user", "only "+word[2:9]+" here")
+	expectResult(t, home.Try("forget", "second", "--dry-run", "--query", word[3:8]), 0, " 1 message")
 	counts := map[string]int{word: 3, "db.internal": 1, "Internally, sa": 1, "c0ffee": 1, "y, s": 1, ", ": 1}
 	expectCounts(counts)
 	home.Run("maintain")

@@ -118,3 +118,49 @@ func TestNewPatternsReachStoredThreads(t *testing.T) {
 	expectGone(home, word)
 	expect(t, sessions(home, "search", "ticket"), "first")
 }
+
+func TestWhatAPatternMaskedStaysMaskedWhenItIsRemoved(t *testing.T) {
+	home := homeWithThreads(t)
+	word, settings := randomWord(), home.Read(".config/nacre/config.toml")
+	c := converse(home, "first", day)
+	c.dir = "/srv/" + word
+	c.say("user", "ticket "+word).title("On "+word).run("open "+word, "opened "+word, 0)
+	c.result(c.call("Bash", object{"command": "ls", "description": "Find " + word}), "", 0)
+	home.Run("scrub", "add", word[:12]+`\w+`, "--yes")
+	home.Write(".config/nacre/config.toml", settings)
+	c.move()
+	home.Run("maintain")
+	expectGone(home, word)
+	c.say("user", "later").title("Renamed")
+	expect(t, column(home.JSON("threads", "list", "--json"), "title"), "Renamed")
+}
+
+func TestAForkThatIsReadFirstKeepsNothingFromAnIgnoredDirectory(t *testing.T) {
+	for name, began := range map[string]string{"a command": "/srv/app", "the thread": "/srv/app/private"} {
+		t.Run(name, func(t *testing.T) {
+			home := homeWithThreads(t)
+			word := randomWord()
+			home.Append(".config/nacre/config.toml", "[history]\nignore_dirs = ['/srv/app/private']\n")
+			source, fork := converse(home, "source", day), converse(home, "fork", time.Hour)
+			source.file, source.dir = "not yet read", began
+			source.say("user", map[string]string{"a command": "begin", "the thread": word}[name]).dir = "/srv/app/private"
+			source.run("echo "+word, word, 0)
+			copied := strings.NewReplacer(`"sessionId":"source"`, `"sessionId":"fork","requestSessionId":"source"`, "/srv/app/private", "/srv/app")
+			home.Write(fork.file, copied.Replace(home.Read(source.file)))
+			fork.run("make", "", 0).texts()
+			source.move()
+			home.Run("maintain")
+			expectGone(home, word)
+			expect(t, home.Commands("export"), "make")
+		})
+	}
+}
+
+func TestANewIgnoreRuleRemovesNothingThatIsReadAgain(t *testing.T) {
+	home := homeWithThreads(t)
+	c := converse(home, "first", day).say("user", "stays").run("make", "too", 0)
+	c.texts()
+	home.Append(".config/nacre/config.toml", "[history]\nignore_dirs = ['/srv/app']\n")
+	c.move()
+	expect(t, c.texts(), "stays", "make too")
+}

@@ -116,12 +116,13 @@ func (in *Ingester) foldBatch(captures []Captured) (count int, err error) {
 	return count, err
 }
 
-// purgeCaptures erases what forgotten runs printed from captures and panes.
+// purgeCaptures erases what forgotten runs printed from captures and panes, and the directories that no run has any more.
 func (in *Ingester) purgeCaptures() error {
 	return in.Store.Read(func(tx *store.Tx) error {
-		return capture.Purge(in.Dirs, func(name timeline.ID) bool {
+		err := capture.Purge(in.Dirs, func(name timeline.ID) bool {
 			run := RunsOf(tx, []timeline.ID{name})[0]
 			return run.Row != 0 && run.Command == 0
 		})
+		return errors.Join(err, capture.PurgeDirs(in.Dirs, func(dir string) bool { return tx.FindText(store.NameRole, dir) == 0 }))
 	})
 }

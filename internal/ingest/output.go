@@ -73,12 +73,14 @@ type readyOutput struct {
 	bulk.Output
 	text  fulltext.Document
 	state timeline.Output
+	masks int // by the user's patterns
 }
 
 func (in *Ingester) prepareOutput(output capture.Output) readyOutput {
 	return readyOutput{
 		Output: bulk.Output{Version: in.Scrubber.Version(), Facts: bulk.FactsOf(output)},
 		text:   fulltext.Prepare(output.Head.Text, output.Tail.Text),
+		masks:  store.UserMasks(output.Head.Text.String()) + store.UserMasks(output.Tail.Text.String()),
 	}
 }
 
@@ -191,9 +193,20 @@ func (in *Ingester) keepOutput() error {
 }
 
 // watchOutput is all that catching up with history does about output. Captures can
-// be read where they are, so it only calls the maintainer once they pile up.
+// be read where they are, so it only calls the maintainer once they, or the new words of threads, pile up.
 func (in *Ingester) watchOutput() error {
 	const pile = 20
+	if in.bulk != nil { // or no transcript was looked at
+		err := in.bulk.Read(func(tx *bulk.Tx) error {
+			if tx.UnlistedBytes() > mostUnlisted {
+				return errLong
+			}
+			return nil
+		})
+		if err != nil {
+			return err
+		}
+	}
 	if waiting, err := capture.List(in.Dirs); err != nil || len(waiting) < pile {
 		return err
 	}

@@ -38,6 +38,8 @@ type agentRun struct {
 	output  *readyOutput // nil if the transcript lacks it
 	record  store.Record // once it is added
 	copied  bool         // by a fork, so its details yield to the original's
+
+	inIgnoredDir bool
 }
 
 // threadScrubber turns what one file says into what may be stored.
@@ -110,6 +112,7 @@ func (s *threadScrubber) run(command *transcript.Command, thread *transcript.Thr
 		run.NotAfter = s.when(command.Start)
 	}
 	if run.Command = s.Scrubber.Command(text); run.Hidden {
+		run.inIgnoredDir = s.Policy.IgnoresDir(command.Dir)
 		return run
 	}
 	run.Details = timeline.Details[scrub.Text]{

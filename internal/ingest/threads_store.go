@@ -14,6 +14,7 @@ import (
 	"nacre/internal/sqlite"
 	"nacre/internal/store"
 	"nacre/internal/store/bulk"
+	"nacre/internal/store/fulltext"
 	"nacre/internal/timeline"
 )
 
@@ -158,8 +159,10 @@ func (in *Ingester) addAgentRuns(l *load) error {
 		} else if run.Exit.Known || !runs[i].Exit.Known {
 			run.output, run.Output = cmp.Or(run.output, runs[i].output), cmp.Or(run.Output, runs[i].Output)
 			if run.copied {
-				run.Details, run.Hidden, run.copied = runs[i].Details, runs[i].Hidden, runs[i].copied
+				run.Details, run.Hidden, run.inIgnoredDir, run.copied = runs[i].Details, runs[i].Hidden, runs[i].inIgnoredDir, runs[i].copied
 			}
+			runs[i] = run
+		} else if run.inIgnoredDir && runs[i].copied {
 			runs[i] = run
 		}
 	}
@@ -174,6 +177,11 @@ func (in *Ingester) addAgentRuns(l *load) error {
 		for i := range runs {
 			if runs[i].copied && tx.Sighted(source, runs[i].Key).Row != 0 {
 				sightings[i].Details = timeline.Details[scrub.Text]{}
+			} else if runs[i].inIgnoredDir {
+				// A fork that was read first named its own directory, and so was let in.
+				if copied := tx.Sighted(source, runs[i].Key); copied.Dir != 0 && !in.Policy.IgnoresDir(tx.Text(copied.Dir)) {
+					tx.Forget([]int64{copied.Row})
+				}
 			}
 		}
 		tx.Add(source, sightings)
@@ -182,6 +190,11 @@ func (in *Ingester) addAgentRuns(l *load) error {
 		}
 		l.removals = tx.State().Removals
 	})
+}
+
+// supersedes reports whether a transcript's output should take the place of what is stored, if anything is.
+func (o *readyOutput) supersedes(old bulk.Output, tx *bulk.Tx) bool {
+	return !old.Lasting || old.Bytes != o.text.Bytes && o.masks >= store.UserMasks(fulltext.Whole(tx.Text(old)))
 }
 
 func (in *Ingester) addMessages(l *load, runsInUse *sync.Mutex) error {
@@ -200,7 +213,7 @@ func (in *Ingester) addMessages(l *load, runsInUse *sync.Mutex) error {
 				unwanted = append(unwanted, run.record.Row)
 			case run.output != nil && run.record.Output != timeline.Expired:
 				run.output.place(run.record)
-				if old, _ := tx.Output(run.record.ID); !old.Lasting || old.Bytes != run.output.text.Bytes {
+				if old, _ := tx.Output(run.record.ID); run.output.supersedes(old, tx) {
 					outputs = append(outputs, run.output)
 				}
 			}

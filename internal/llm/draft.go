@@ -11,14 +11,14 @@ const maxCalls = 128
 
 // draft is a reply that is still arriving, in any protocol.
 type draft struct {
-	client *Client
-	hear   func(Delta) error
-	text   strings.Builder
-	calls  []*openCall
-	usage  Usage
+	client           *Client
+	hear             func(Delta) error
+	text             strings.Builder
+	calls            []*openCall
+	usage            Usage
 	thought, awaited int // bytes of reasoning, and of the arguments of a call that is not open yet
-	begun  bool
-	finish string // in the words of Chat Completions
+	begun            bool
+	finish           string // in the words of Chat Completions
 }
 
 // openCall is a call that may still grow.

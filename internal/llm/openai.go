@@ -32,4 +32,3 @@ func wrongEndpoint(refusal *Error) bool {
 	}
 	return false
 }
-

@@ -42,9 +42,9 @@ func TestABadLineIsRefusedUnderItsOwnID(t *testing.T) {
 		`{"method":"\"id\":3",` + params + `}`:                   "null",
 		`{"method":"id",` + params:                               "null",
 		`{"params":{"arguments":{"q":"a` + "\t" + `b"}},"id":8}`: "8",
-		`{"id":12`:       "null", // it may have been 123
+		`{"id":12`:        "null", // it may have been 123
 		`{"id":{"id":1}}`: "null",
-		`[{"id":1}]`:     "null",
+		`[{"id":1}]`:      "null",
 		`{"params":{"arguments":{"id":"last","q":"` + huge + `"}},"id":9}`: "9",
 		`{"params":{"arguments":{"q":"` + huge + `","id":"last"}`:          "null",
 	} {

@@ -77,8 +77,8 @@ func (s *threadSelection) splitIDs() (Selection, error) {
 	}
 	for count := 0; count < len(s.named); {
 		count = len(s.named)
-		for thread := range s.long.AllThreads() {
-			if thread.Subagent && s.named[thread.Parent] {
+		for thread := range s.long.Subagents() {
+			if s.named[thread.Parent] {
 				s.named[thread.ID] = true
 			}
 		}
@@ -112,25 +112,36 @@ func (s *threadSelection) pickMessages() {
 	}
 }
 
-// candidates yields the messages that were first said in some threads. Given
+// candidates yields the messages that were first said in some threads, judged by their outlines. Given
 // texts, it leaves out most of those that hold none of them.
 func (s *threadSelection) candidates(texts []string, orTheirRuns bool, admits func(bulk.Thread) bool) iter.Seq[bulk.Message] {
 	return func(yield func(bulk.Message) bool) {
-		docs, narrowed := s.mayHold(texts, orTheirRuns)
-		if narrowed {
+		const few = 20 // threads are read sooner than a common word is looked up
+		var threads []timeline.ID
+		filtered := false
+		for thread := range s.long.Outlines() {
+			if admits(thread) {
+				threads = append(threads, thread.ID)
+			} else {
+				filtered = true
+			}
+		}
+		if filtered && len(threads) <= few {
+			texts = nil
+		}
+		if docs, narrowed := s.mayHold(texts, orTheirRuns); narrowed {
+			slices.Sort(threads)
 			for _, doc := range docs {
-				if message := s.long.Message(doc); message.Role != "" && admits(s.thread(message.Thread)) && !yield(message) {
+				message := s.long.Message(doc)
+				if _, admitted := slices.BinarySearch(threads, message.Thread); admitted && message.Role != "" && !yield(message) {
 					return
 				}
 			}
 			return
 		}
-		for _, thread := range slices.Collect(s.long.AllThreads()) {
-			if !admits(thread) {
-				continue
-			}
-			for message := range s.long.MessagesFrom(thread.ID, 1) {
-				if message.Thread == thread.ID && !yield(message) {
+		for _, thread := range threads {
+			for message := range s.long.MessagesFrom(thread, 1) {
+				if message.Thread == thread && !yield(message) {
 					return
 				}
 			}

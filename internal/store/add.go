@@ -162,7 +162,7 @@ func (tx *Tx) merge(r Record, kind timeline.Kind, s *Sighting) Record {
 	r.Output = max(r.Output, s.Output)
 	fields := r.Fields()
 	for i, text := range s.Fields() {
-		if text.String() != "" && (wins || *fields[i] == 0) {
+		if old := *fields[i]; text.String() != "" && (old == 0 || wins && old != tx.FindText(detailRole(i), text.String()) && !Unmasks(tx.Text(old), text.String())) {
 			*fields[i] = tx.intern(detailRole(i), *text)
 		}
 	}

@@ -131,8 +131,8 @@ func (tx *Tx) Titles() iter.Seq2[timeline.ID, string] {
 	}
 }
 
-// AllThreads yields also those of which only a title or other facts are known.
-func (tx *Tx) AllThreads() iter.Seq[Thread] { return tx.threads("") }
+// Subagents yields their threads, also those of which only a title or other facts are known.
+func (tx *Tx) Subagents() iter.Seq[Thread] { return tx.threads("WHERE subagent") }
 
 // ThreadsWithID yields those with messages whose ids lie in a range.
 func (tx *Tx) ThreadsWithID(low, high timeline.ID) iter.Seq[Thread] {

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"nacre/internal/scrub"
+	"nacre/internal/store"
 	"nacre/internal/store/fulltext"
 	"nacre/internal/timeline"
 )
@@ -84,6 +85,11 @@ func (w *ThreadWriter) Add(news *NewThread) {
 			thread.untitled = thread.untitled || message.tool == ""
 		case !hidden:
 			w.revisit(&thread, old, message)
+		case ignored && old.Thread != thread.ID:
+			// A fork that was read first named its own directory, and so was let in.
+			if fork := w.tx.Thread(old.Thread); thread.precedes(fork) && !w.ignores(fork.Dir) {
+				w.Withdraw(message.Key)
+			}
 		}
 	}
 	if thread == before {
@@ -106,9 +112,15 @@ func (t *Thread) learn(news *NewThread) {
 		t.Updated = news.Updated
 	}
 	now := Plain(news.ThreadTexts)
+	latest := func(stored, now string) string {
+		if now == "" || store.Unmasks(stored, now) {
+			return stored
+		}
+		return now
+	}
 	t.ThreadTexts = ThreadTexts[string]{
-		cmp.Or(now.Session, t.Session), cmp.Or(now.Title, t.Title), cmp.Or(now.Dir, t.Dir), cmp.Or(now.Project, t.Project),
-		cmp.Or(now.Branch, t.Branch), cmp.Or(now.Model, t.Model), cmp.Or(now.Resume, t.Resume),
+		latest(t.Session, now.Session), latest(t.Title, now.Title), latest(t.Dir, now.Dir), latest(t.Project, now.Project),
+		latest(t.Branch, now.Branch), latest(t.Model, now.Model), latest(t.Resume, now.Resume),
 	}
 }
 
@@ -148,7 +160,8 @@ func (w *ThreadWriter) revisit(thread *Thread, old Message, m *NewMessage) {
 		return
 	}
 	if waiting := w.texts[old.Doc]; waiting == nil {
-		if old.Bytes == m.Bytes() && old.Failed == m.Failed && fulltext.Whole(w.tx.MessageTexts().Text(int64(old.Doc))) == m.whole {
+		stored := fulltext.Whole(w.tx.MessageTexts().Text(int64(old.Doc)))
+		if old.Failed == m.Failed && stored == m.whole || store.UserMasks(m.whole) < store.UserMasks(stored) {
 			return
 		}
 		w.tx.deleteText(old.Doc)

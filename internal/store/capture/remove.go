@@ -88,6 +88,30 @@ func Purge(dirs config.Dirs, doomed func(timeline.ID) bool) error {
 	return errors.Join(err, listErr)
 }
 
+// PurgeDirs takes some directories out of the panes. A recorder that is still running names the one that it is in.
+func PurgeDirs(dirs config.Dirs, doomed func(dir string) bool) error {
+	ids, err := names(panesDir(dirs))
+	for _, id := range ids {
+		if pane, ok := ReadPane(dirs, id); ok && !pane.Held && pane.Dir != "" && doomed(pane.Dir) {
+			err = errors.Join(err, dropDir(dirs, id))
+		}
+	}
+	return err
+}
+
+func dropDir(dirs config.Dirs, id string) error {
+	writer, err := OpenPane(dirs, id)
+	if err != nil {
+		return err
+	}
+	defer writer.Close()
+	pane, ok := ReadPane(dirs, id) // a hook may just have written it
+	if pane.Dir = ""; !ok {
+		return nil
+	}
+	return replace(filepath.Join(PaneDir(dirs, id), stateName), pane.Pane)
+}
+
 // PurgeUnmasked takes out of the panes each command of which a scrubber would mask more, unless its recorder is still writing it.
 func PurgeUnmasked(dirs config.Dirs, scrubber *scrub.Scrubber) error {
 	panes, err := names(panesDir(dirs))

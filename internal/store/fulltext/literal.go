@@ -2,6 +2,7 @@ package fulltext
 
 import (
 	"bytes"
+	"cmp"
 	"iter"
 	"maps"
 	"slices"
@@ -22,15 +23,30 @@ func isHex(word string) bool {
 	return true
 }
 
-// Words gathers distinct words for a glossary.
+// flank is the punctuation at a byte of a text, if any. A glossary keeps it with the word
+// that it touches, since thousands of hashes end in "db" and hardly any in "db.".
+func flank(text string, i int) string {
+	if i < 0 || i >= len(text) || text[i] <= ' ' || text[i] >= utf8.RuneSelf || isAlphanumeric(text[i]) {
+		return ""
+	}
+	return text[i : i+1]
+}
+
+// bare takes the flanks off a word.
+func bare(entry string) string {
+	return strings.TrimFunc(entry, func(char rune) bool { return char < utf8.RuneSelf && !isAlphanumeric(byte(char)) })
+}
+
+// Words gathers a glossary's entries: words as the index has them, with their flanks.
 type Words map[string]bool
 
 // Add takes the words of a text.
 func (w Words) Add(text string) {
-	words, _ := appendWords(nil, text)
-	for word := range bytes.SplitSeq(words, []byte{' '}) {
-		if len(word) > 0 && !w[string(word)] {
-			w[string(word)] = true
+	var entry []byte
+	for start, end := nextWord(text, 0); start < end; start, end = nextWord(text, end) {
+		entry = append(appendLower(append(entry[:0], flank(text, start-1)...), text[start:end]), flank(text, end)...)
+		if !w[string(entry)] {
+			w[string(entry)] = true
 		}
 	}
 }
@@ -46,7 +62,7 @@ func (w Words) Omit(list []byte) {
 func (w Words) Lists(hex bool) (lists [][]byte) {
 	const listSize = 128 << 10
 	for word := range w {
-		if isHex(word) != hex {
+		if isHex(bare(word)) != hex {
 			continue
 		}
 		if len(lists) == 0 || len(lists[len(lists)-1]) >= listSize {
@@ -58,11 +74,12 @@ func (w Words) Lists(hex bool) (lists [][]byte) {
 	return lists
 }
 
-// holding gives the words that hold a part, in which a space stands for a word's edge. It gives up past most of them.
+// holding gives the words that hold a part, in which a space stands for an edge with no flank.
+// It gives up past most of them.
 func (g Glossary) holding(part string, most int) (words []string, all bool) {
 	found, needle := map[string]bool{}, []byte(part)
 	for _, hex := range []bool{false, true} {
-		if hex && !isHex(strings.TrimSpace(part)) {
+		if hex && !isHex(bare(part)) {
 			break
 		}
 		for list := range g(hex) {
@@ -71,7 +88,7 @@ func (g Glossary) holding(part string, most int) (words []string, all bool) {
 				if end <= at {
 					break
 				}
-				if found[string(list[start+1:end])], list = true, list[end:]; len(found) > most {
+				if found[bare(string(list[start+1:end]))], list = true, list[end:]; len(found) > most {
 					return nil, false
 				}
 			}
@@ -85,32 +102,25 @@ func (g Glossary) holding(part string, most int) (words []string, all bool) {
 // false if the text has no word, or may be part of too many.
 func (g Glossary) Completions(text string) (queries []Terms, narrowed bool) {
 	const mostAlone, mostInPhrase, mostWords = 4000, 64, 32
-	joined, count := appendWords(nil, text)
-	if count == 0 || !utf8.ValidString(text) { // bytes may then match inside a character
+	if !utf8.ValidString(text) { // bytes may then match inside a character
 		return nil, false
 	}
-	// What stands before a text's first word, or after its last, settles where that one begins or ends.
-	parts := strings.Split(string(joined[1:]), " ")
-	_, before := appendWords(nil, "x"+text)
-	_, after := appendWords(nil, text+"x")
-	for i := range parts {
-		if i > 0 || before > count {
-			parts[i] = " " + parts[i]
-		}
-		if i < count-1 || after > count {
-			parts[i] += " "
-		}
-	}
-	parts = parts[:min(count, mostWords)]
+	_, count := appendWords(nil, text)
 	most := mostAlone
 	if count > 2 {
 		most = mostInPhrase
 	}
+	edge := func(i int) string {
+		if i < 0 || i >= len(text) {
+			return "" // the word may go on
+		}
+		return cmp.Or(flank(text, i), " ")
+	}
 	var choices [][]string // for each word of the phrase
-	for _, part := range parts {
-		if word := strings.TrimSpace(part); len(word) == len(part)-2 {
+	for start, end := nextWord(text, 0); start < end && len(choices) < mostWords; start, end = nextWord(text, end) {
+		if word := string(appendLower(nil, text[start:end])); start > 0 && end < len(text) {
 			choices = append(choices, []string{word})
-		} else if words, all := g.holding(part, most); all && len(words) == 0 {
+		} else if words, all := g.holding(edge(start-1)+word+edge(end), most); all && len(words) == 0 {
 			return nil, true
 		} else if all {
 			choices = append(choices, words)

@@ -110,13 +110,17 @@ func appendASCIIWords(out []byte, text string) []byte {
 
 func appendAnyWords(out []byte, text string) []byte {
 	for start, end := nextWord(text, 0); start < end; start, end = nextWord(text, end) {
-		out = append(out, ' ')
-		for _, char := range text[start:end] {
-			if char < utf8.RuneSelf {
-				out = append(out, byte(char)|0x20) // digits have that bit already
-			} else {
-				out = utf8.AppendRune(out, unicode.ToLower(unicode.ToUpper(char)))
-			}
+		out = appendLower(append(out, ' '), text[start:end])
+	}
+	return out
+}
+
+func appendLower(out []byte, word string) []byte {
+	for _, char := range word {
+		if char < utf8.RuneSelf {
+			out = append(out, byte(char)|0x20) // digits have that bit already
+		} else {
+			out = utf8.AppendRune(out, unicode.ToLower(unicode.ToUpper(char)))
 		}
 	}
 	return out

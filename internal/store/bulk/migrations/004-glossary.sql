@@ -13,6 +13,6 @@ CREATE TABLE glossary (
 	shelf   INTEGER NOT NULL,
 	printed INTEGER NOT NULL, -- they are outputs', and not messages'
 	hex     INTEGER NOT NULL, -- they are numbers and hashes, which are most words and seldom need reading
-	words   BLOB    NOT NULL  -- each between spaces
+	words   BLOB    NOT NULL  -- each with the punctuation that touches it, between spaces
 );
 CREATE INDEX glossary_by_kind ON glossary (printed, hex, shelf);
