@@ -14,6 +14,7 @@ import (
 	"nacre/internal/setup"
 	"nacre/internal/source/histfile"
 	"nacre/internal/store"
+	"nacre/internal/store/bulk"
 	"nacre/internal/store/journal"
 	"nacre/internal/visible"
 )
@@ -30,6 +31,8 @@ type checkup struct {
 	dirs     config.Dirs
 	ingester *ingest.Ingester // nil if the settings or the store do not open
 	findings []finding
+	// thorough reads every byte of the stores and indexes, which in large ones takes many seconds.
+	thorough bool
 }
 
 // checks is the table, in the order of the report.
@@ -46,11 +49,11 @@ func (c *checkup) note(check, format string, args ...any)  { c.report("note", ch
 func (c *checkup) fault(check, format string, args ...any) { c.report("fault", check, format, args...) }
 
 func (a *app) doctorCommand() *cobra.Command {
-	var asJSON bool
+	var asJSON, thorough bool
 	cmd := &cobra.Command{
 		Use: "doctor", Short: "Check the store, sources, hooks and agents, and give the remedy for each fault", Args: cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
-			c := &checkup{dirs: a.dirs}
+			c := &checkup{dirs: a.dirs, thorough: thorough || isSmallStore(a.dirs)}
 			for _, check := range checks() {
 				check(c)
 			}
@@ -65,7 +68,13 @@ func (a *app) doctorCommand() *cobra.Command {
 		},
 	}
 	cmd.Flags().BoolVar(&asJSON, "json", false, "Print one JSON object a line.")
+	cmd.Flags().BoolVar(&thorough, "thorough", false, "Read a store of over 8 MB from end to end too, for hidden damage.")
 	return cmd
+}
+
+func isSmallStore(dirs config.Dirs) bool {
+	info, err := os.Stat(store.Path(dirs))
+	return err != nil || info.Size()+bulk.FileSize(dirs) <= 8<<20
 }
 
 func (c *checkup) print(out *bufio.Writer, asJSON bool) error {
@@ -89,14 +98,18 @@ func (c *checkup) store() {
 	ingester.Progress = showProgress
 	err := ingester.Reload()
 	if err == nil {
-		c.ingester, err = ingester, ingester.Store.Check()
-	}
-	if err == nil {
-		_, err = ingester.Maintain()
+		if c.ingester = ingester; !c.thorough {
+			_, err = ingester.FinishWork()
+		} else if err = ingester.Store.Check(); err == nil {
+			_, err = ingester.Maintain()
+		}
 	}
 	if err == nil {
 		err = ingester.Store.Read(func(tx *store.Tx) error {
 			c.ok("store", "%s in %s", visible.Count(tx.CountRuns(), "run"), visible.Path(store.Path(c.dirs)))
+			if !c.thorough {
+				c.note("store", "it is large, so only parts were read; to look for damage in all of it, run: nacre doctor --thorough")
+			}
 			if ingester.HasUnapprovedPatterns(tx) {
 				c.note("settings", "a new pattern has not been applied to stored text; run: nacre scrub apply")
 			}

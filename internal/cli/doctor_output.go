@@ -1,6 +1,8 @@
 package cli
 
 import (
+	"fmt"
+
 	"nacre/internal/store/bulk"
 	"nacre/internal/visible"
 )
@@ -16,17 +18,20 @@ func (c *checkup) output() {
 		return
 	}
 	long, err := c.ingester.Bulk()
-	if err == nil {
+	if err == nil && c.thorough {
 		err = long.Check()
 	}
 	if err == nil {
 		err = long.Read(func(tx *bulk.Tx) error {
-			count, bytes := 0, 0
-			for output := range tx.Outputs() {
-				count, bytes = count+1, bytes+output.Bytes
+			held := fmt.Sprintf("%.1f of %d MB, in %s", float64(tx.Size())/(1<<20), c.ingester.Config.Output.MaxTotalMB, visible.Path(bulk.Path(c.dirs)))
+			if c.thorough {
+				count, bytes := 0, 0
+				for output := range tx.Outputs() {
+					count, bytes = count+1, bytes+output.Bytes
+				}
+				held = fmt.Sprintf("%s, %.1f MB of text in %s", visible.Count(count, "output"), float64(bytes)/(1<<20), held)
 			}
-			c.ok("output", "%s, %.1f MB of text in %.1f of %d MB, in %s", visible.Count(count, "output"),
-				float64(bytes)/(1<<20), float64(tx.Size())/(1<<20), c.ingester.Config.Output.MaxTotalMB, visible.Path(bulk.Path(c.dirs)))
+			c.ok("output", "%s", held)
 			return nil
 		})
 	}

@@ -38,7 +38,7 @@ func (a *app) startSemantic() error {
 		if err := ingester.Describe(true); err != nil {
 			return err
 		}
-		plan, err := ingester.PlanVectors()
+		plan, err := ingester.PlanVectors(true)
 		if err != nil || len(plan.Tasks) == 0 {
 			return err
 		}
@@ -52,11 +52,16 @@ func (c *checkup) semantic() {
 		return
 	}
 	settings := c.ingester.Config.Semantic
-	err := c.ingester.CheckMeaning()
+	var err error
+	if c.thorough {
+		err = c.ingester.CheckMeaning()
+	} else {
+		err = c.ingester.Describe(true)
+	}
 	if missing := c.ingester.Meaning().MissingPages(); missing != nil {
 		c.fault("semantic", "%v", missing)
 	}
-	plan, planErr := c.ingester.PlanVectors()
+	plan, planErr := c.ingester.PlanVectors(c.thorough)
 	model := cmp.Or(settings.ServerModel, settings.Model)
 	switch err = cmp.Or(err, planErr, c.ingester.Meaning().Try(context.Background(), c.ingester.Scrubber)); {
 	case err != nil:

@@ -255,7 +255,7 @@ func besiege(t *testing.T, seed uint64, killsOfEach int) {
 	if said := len(s.JSON("threads", "read", "first", "--start", "1", "--limit", "100000", "--json")); said != 2*strings.Count(s.Read(s.thread.file), "please try") {
 		t.Errorf("the thread has %d messages", said)
 	}
-	if report := s.Try("doctor").Stdout; !strings.Contains(report, " vectors, made with") || strings.Contains(report, "damaged") {
+	if report := s.Try("doctor", "--thorough").Stdout; !strings.Contains(report, " vectors, made with") || strings.Contains(report, "damaged") {
 		t.Errorf("doctor says:\n%s", report)
 	}
 }

@@ -94,6 +94,20 @@ func TestDoctorNamesEachFaultsRemedy(t *testing.T) {
 	expectResult(t, home.Try("doctor"), 1, `line 2: unknown setting "history.ignor"; did you mean history.ignore?`)
 }
 
+func TestDoctorReadsAllOfALargeStoreOnlyIfAsked(t *testing.T) {
+	t.Parallel()
+	home := testkit.NewHome(t)
+	home.ImportRuns(run("make", day), run("ls", day))
+	home.Run("forget", "--yes", "--query", "make")
+	const database = ".local/share/nacre/nacre.db"
+	home.SQL(database, "CREATE TABLE ballast (bytes); INSERT INTO ballast VALUES (zeroblob(9000000))")
+	expectResult(t, home.Try("doctor", "--thorough"), 1, "ok    store        1 run in")
+	sound := home.Read(database)
+	home.Write(database, sound[:4e6]+strings.Repeat("x", 1e5)+sound[4e6+1e5:])
+	expectResult(t, home.Try("doctor"), 1, "run: nacre doctor --thorough")
+	expectResult(t, home.Try("doctor", "--thorough"), 1, "the store is damaged")
+}
+
 func TestStats(t *testing.T) {
 	t.Parallel()
 	home := testkit.NewHome(t)

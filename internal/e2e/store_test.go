@@ -64,7 +64,7 @@ func TestAnImportKilledAtRandomHasNoGapAndNoDuplicate(t *testing.T) {
 				}
 			}
 			expect(t, exported(home), want...)
-			expectResult(t, home.Try("doctor"), 1, "ok    store        65000 runs")
+			expectResult(t, home.Try("doctor", "--thorough"), 1, "ok    store        65000 runs")
 		})
 	}
 }

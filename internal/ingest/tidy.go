@@ -75,6 +75,11 @@ func (in *Ingester) Maintain() (Report, error) {
 		return Report{}, err
 	}
 	index.DropIfDamaged(in.Dirs, state)
+	return in.FinishWork()
+}
+
+// FinishWork is Maintain without that check.
+func (in *Ingester) FinishWork() (Report, error) {
 	journal.Sweep(in.Dirs, orphanLife)
 	in.thorough = true
 	report, err := in.CatchUp()

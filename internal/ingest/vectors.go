@@ -80,9 +80,9 @@ func (in *Ingester) markOffered() error {
 }
 
 // PlanVectors says which vectors are missing.
-func (in *Ingester) PlanVectors() (plan meaning.Plan, err error) {
+func (in *Ingester) PlanVectors(verify bool) (plan meaning.Plan, err error) {
 	err = in.Store.Read(func(tx *store.Tx) (err error) {
-		plan, err = in.Meaning().Plan(tx)
+		plan, err = in.Meaning().Plan(tx, verify)
 		return err
 	})
 	return plan, err
@@ -95,7 +95,7 @@ func (in *Ingester) embed(ctx context.Context, cores int, goOn func() bool) erro
 	if err != nil {
 		return err
 	}
-	plan, err := in.PlanVectors()
+	plan, err := in.PlanVectors(true)
 	for err == nil && len(plan.Tasks) > 0 && goOn() {
 		if len(plan.Tasks) > fewVectors {
 			in.progress("making vectors", plan.Done, plan.Done+len(plan.Tasks))

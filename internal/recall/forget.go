@@ -147,10 +147,10 @@ func (v *view) doom(selection Selection, s *sieve, wanted func(*index.Command, i
 			doomed.texts[strings.Clone(command.Text)] = true
 		}
 	}
-	for command := range v.index.Candidates(signatureOf(selection.Text + selection.Command)) {
+	for command := range v.index.CandidatesIn(s.mayAdmit, signatureOf(selection.Text+selection.Command)) {
 		judge(command)
 	}
-	// What is left are runs of commands that lack the text. Judging a command takes all its rows off the list.
+	// What is left are runs of commands that lack the text or fail the filter. Judging a command takes all its rows off the list.
 	for _, row := range slices.Sorted(maps.Keys(alsoRows)) {
 		var command index.Command
 		if alsoRows[row] && v.index.Find(v.Record(row).Command, &command) {

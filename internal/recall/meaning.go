@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"time"
 
@@ -142,8 +143,10 @@ func (r *ranker) byMeaning(count int, matches []meaning.Match, ifLiteral float32
 		p.size = len(matches) + 1
 	}
 	var command index.Command
+	best := float32(math.Inf(-1))
 	for _, m := range matches {
-		if p.worst != nil && m.Score+mostAdded < p.worst.score || !r.index.FindIn(r.mayAdmit, m.Command, &command) {
+		most := m.Score + mostAdded
+		if p.worst != nil && most < p.worst.score || r.byTime && most < best-newestReach || !r.index.FindIn(r.mayAdmit, m.Command, &command) {
 			continue
 		}
 		c := candidate{tally: r.tally(&command), meaning: true, checksum: m.Checksum}
@@ -156,16 +159,18 @@ func (r *ranker) byMeaning(count int, matches []meaning.Match, ifLiteral float32
 		}
 		if _, obeys := operators.Literal(command.Text); obeys && (c.meaning || ifLiteral != leftOut) {
 			p.offer(c)
+			best = max(best, c.score)
 		}
 	}
-	found := p.sorted()
-	if r.byTime && len(found) > 0 {
-		least := found[0].score - newestReach
-		found = slices.DeleteFunc(found, func(c candidate) bool { return c.score < least })
-		for i := range found {
-			found[i].score = 0
-		}
-		slices.SortFunc(found, better)
+	if !r.byTime {
+		return p.sorted()
 	}
-	return found[:min(count, len(found))]
+	newest := &podium{size: count}
+	for _, c := range p.best {
+		if c.score >= best-newestReach {
+			c.score = 0
+			newest.offer(c)
+		}
+	}
+	return newest.sorted()
 }

@@ -32,10 +32,10 @@ func (v *view) around(hit Hit, reach time.Duration) (near Neighbours) {
 		centre.Session = v.textID(store.NameRole, hit.Session)
 	}
 	side := func(direction int64) (runs []timeline.Run) {
-		for record := range v.Between(centre.At, centre.At+direction*reach.Microseconds()) {
+		for record := range v.BetweenIn(centre.Session, centre.At, centre.At+direction*reach.Microseconds()) {
 			// The places of undated runs give their order, and cannot be compared with times.
 			if record.At == centre.At && (record.Row-centre.Row)*direction <= 0 || record.Start.Known != centre.Start.Known ||
-				centre.Session != 0 && record.Session != centre.Session || !centre.Start.Known && record.Shell != centre.Shell {
+				!centre.Start.Known && record.Shell != centre.Shell {
 				continue
 			}
 			if len(runs) == mostNeighbours {

@@ -118,11 +118,15 @@ func (tx *Tx) After(row int64) iter.Seq[Record] {
 
 // Between yields the runs from one place on the timeline to another, both
 // included, going backwards if from is the later.
-func (tx *Tx) Between(from, to int64) iter.Seq[Record] {
+func (tx *Tx) Between(from, to int64) iter.Seq[Record] { return tx.BetweenIn(0, from, to) }
+
+// BetweenIn keeps to one session, unless that is zero.
+func (tx *Tx) BetweenIn(session TextID, from, to int64) iter.Seq[Record] {
+	const where = "WHERE at BETWEEN ?1 AND ?2 AND +command IS NOT NULL AND (?3 IS NULL OR session = ?3) "
 	if from > to {
-		return tx.records("WHERE at BETWEEN ? AND ? AND +command IS NOT NULL ORDER BY at DESC, row DESC", to, from)
+		return tx.records(where+"ORDER BY at DESC, row DESC", to, from, session)
 	}
-	return tx.records("WHERE at BETWEEN ? AND ? AND +command IS NOT NULL ORDER BY at, row", from, to)
+	return tx.records(where+"ORDER BY at, row", from, to, session)
 }
 
 // WithID yields the runs after a row whose ids lie in a range. It reads every run after that row.
@@ -185,7 +189,7 @@ func (tx *Tx) SetIndex(mark IndexMark) {
 // HasUndated reports whether any run or tombstone has no start.
 func (tx *Tx) HasUndated() bool { return tx.db.Int("SELECT 1 FROM runs WHERE start IS NULL") != 0 }
 
-// CountRuns leaves out tombstones.
+// CountRuns leaves out tombstones. SQLite counts a whole table by the page, and anything less by the row.
 func (tx *Tx) CountRuns() int {
-	return int(tx.db.Int("SELECT count(*) FROM runs WHERE command IS NOT NULL"))
+	return int(tx.db.Int("SELECT (SELECT count(*) FROM runs) - (SELECT count(*) FROM runs WHERE command IS NULL)"))
 }

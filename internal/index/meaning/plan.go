@@ -42,15 +42,15 @@ type Plan struct {
 	path  string // of the vector file
 }
 
-// Plan checks every vector.
-func (ix *Index) Plan(tx *store.Tx) (plan Plan, err error) {
+// Plan looks for every vector. With verify, one whose checksum is wrong is missing.
+func (ix *Index) Plan(tx *store.Tx, verify bool) (plan Plan, err error) {
 	err = guarded(func() error {
 		if err := ix.refresh(tx); err != nil {
 			return err
 		}
 		plan.path = ix.vectorsPath()
 		for task := range ix.slots() {
-			if r := ix.vectors.record(int(task.slot)); r.has(task.key) && r.sound() {
+			if r := ix.vectors.record(int(task.slot)); r.has(task.key) && (!verify || r.sound()) {
 				plan.Done++
 			} else {
 				plan.Tasks = append(plan.Tasks, task)
