@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"log"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"time"
@@ -85,6 +86,9 @@ func (h *home) measureEverything(column string, commands, tools *table) error {
 		commands.rowNamed("`" + strings.ReplaceAll(line, pane, "PANE") + "`").cells[column] = takeTurns(turns, map[string]trial{ours: func(int) (time.Duration, error) {
 			start := time.Now()
 			_, err := h.run(args...)
+			if exit, ok := errors.AsType[*exec.ExitError](err); ok && line == "doctor" && exit.ExitCode() == 1 {
+				err = nil // no shell is hooked in this home
+			}
 			return time.Since(start), unlessNothingThere(column, err)
 		}})[ours].cell(median)
 	}

@@ -7,10 +7,11 @@ func commandLines(pane string) []string {
 		"version", "init zsh", "config get", "todos", "panes", "panes read " + pane, "run -- true",
 		"search", "search git", "search e", "search zqxjkvwq", "search dokcer rn", "search r/[0-9]{5}x/",
 		"search git --dir " + rareDir, "search --exit 77", "search git --cursor 5000", "search docker --around 5", "search --mode hybrid free up disk space",
+		`search r/\w+\s+\d{9}/`, "search ee tt aa", "search e --cursor 50000", "search --author agent --until 100d --around 1440",
 		"output show", "output search info", "output search e", "output search wombat", "output search info --dir " + rareDir,
 		"threads list", "threads list --dir /nowhere", "threads search file", "threads search wombat", "threads search the --dir /nowhere", "threads read",
 		"fix", "fix connection refused", "brief --dir " + bigProject, "ask how did I start a container",
-		"forget --dry-run --query wombat", "import", "maintain", "stats",
+		"forget --dry-run --query wombat", "import", "doctor", "maintain", "stats", "stats --failed --since 200d",
 	}
 }
 
@@ -23,11 +24,14 @@ func toolCalls(pane, project string) (calls []outputCase) {
 	add("search_history", "one letter", with{"query": "e"})
 	add("search_history", "no match", with{"query": unmatched.text})
 	add("search_history", "a regular expression with no match", with{"query": "r/[0-9]{5}x/"})
+	add("search_history", "one with no plain text either", with{"query": `r/\w+\s+\d{9}/`})
+	add("search_history", "a typo", with{"query": "dokcer rn"})
 	add("search_history", "a rare directory", with{"query": "git", "dir": rareDir})
 	add("search_history", "a status that no run has", with{"exit": 77})
 	add("search_history", "a deep page", with{"query": "git", "cursor": "5000"})
 	add("search_history", "by meaning, failures only", with{"query": "free up disk space", "mode": "hybrid", "failed": true})
 	add("ask_history", "with no chat model", with{"question": "how did I start a container"})
+	add("ask_history", "a dozen common words", with{"question": "which git docker test file src run npm commit service config log did I use"})
 	add("read_output", "", with{})
 	for _, tool := range []string{"search_output", "search_threads"} {
 		terms := func(text string) []string { return strings.Split(text, ",") }
@@ -43,6 +47,7 @@ func toolCalls(pane, project string) (calls []outputCase) {
 	add("read_thread", "", with{})
 	add("find_fix", "the last failure", with{})
 	add("find_fix", "a common error", with{"error": commonError.line})
+	add("find_fix", "two common words", with{"error": "connection refused"})
 	add("project_briefing", "", with{"dir": project})
 	add("project_briefing", "since last year", with{"dir": project, "since": "365d"})
 	add("list_projects", "", with{})

@@ -72,7 +72,8 @@ type briefer struct {
 	*tracer
 	Briefing
 	criteria *threadCriteria
-	session  string // the caller's
+	session  string     // the caller's
+	lastRuns []*attempt // of Commands
 }
 
 // Brief tells what someone needs on arriving in a project.
@@ -98,11 +99,13 @@ func (m *Memory) Brief(request BriefingRequest) (found Briefing, err error) {
 			}
 			b.addCommands(works)
 			b.addFailures(works)
-			b.addFlaky(works)
 			b.addNews(works, dir)
 			b.addPanes(panes, paneErr)
 			b.addTodos(dir)
 			b.addSourcesThatAreOff()
+			// These wait for the worktree.
+			b.addChanges()
+			b.addFlaky(works)
 			found = b.Briefing
 			return nil
 		})

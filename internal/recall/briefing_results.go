@@ -36,13 +36,18 @@ func (b *briefer) addCommands(works []*work) {
 			}
 			usual := Usual{Role: role, Last: b.runOf(last), Result: b.resultOf(last)}
 			usual.Last.Commit = b.commitOf(last)
-			if role != task.Start {
-				usual.Changed, usual.Checked = b.changedSince(last, role)
-			}
 			if usual.Result == Passed {
 				usual.FailedLater = b.laterFailure(last, works)
 			}
-			b.Commands = append(b.Commands, usual)
+			b.Commands, b.lastRuns = append(b.Commands, usual), append(b.lastRuns, last)
+		}
+	}
+}
+
+func (b *briefer) addChanges() {
+	for i := range b.Commands {
+		if usual := &b.Commands[i]; usual.Role != task.Start {
+			usual.Changed, usual.Checked = b.changedSince(b.lastRuns[i], usual.Role)
 		}
 	}
 }

@@ -225,6 +225,7 @@ func (s *fixSearch) add(failed *attempt, likeness float64, differences ...failur
 	found := s.follow(failed, s.known)
 	if s.known[failed.Row] = found; found.failure == failed {
 		found.likeness, found.differences, s.episodes = likeness, differences, append(s.episodes, found)
+		s.readAhead(found)
 	} else {
 		found.earlier = append(found.earlier, failed)
 	}

@@ -16,7 +16,7 @@ import (
 // How long one question may spend on files' times. A briefing gets more, since they are its main evidence.
 const (
 	treeTime         = 30 * time.Millisecond
-	briefingTreeTime = 75 * time.Millisecond
+	briefingTreeTime = 55 * time.Millisecond
 )
 
 // tree is what has changed in a worktree.
@@ -61,13 +61,29 @@ type Modified struct {
 	FilesUnsure bool
 }
 
-func (t *tracer) modified(first, last *attempt, between Interval) (found Modified) {
+// treeAround gives the worktree whose files' times can tell what was done between two runs.
+func (t *tracer) treeAround(first, last *attempt) (here project.Project, ok bool) {
 	if !filepath.IsAbs(first.dir) || !first.Start.Known || !last.Start.Known || t.ingester.Policy.IgnoresDir(first.dir) {
-		return Modified{FilesUnsure: true}
+		return here, false
 	}
-	here := project.Find(first.dir)
+	here = project.Find(first.dir)
 	// Files in those change all the time, whatever is run.
-	if !here.IsRepository() && (project.Within(config.ExpandHome("~"), first.dir) || project.Within(os.TempDir(), first.dir)) {
+	return here, here.IsRepository() || !project.Within(config.ExpandHome("~"), first.dir) && !project.Within(os.TempDir(), first.dir)
+}
+
+// readAhead starts on the first worktree that is likely to be needed, while the search goes on.
+func (t *tracer) readAhead(e *episode) {
+	if len(t.trees) > 0 || e.pass == nil {
+		return
+	}
+	if here, ok := t.treeAround(e.failure, e.pass); ok && here.IsRepository() {
+		t.trees[here.Worktree] = readTree(here, time.Now().Add(treeTime))
+	}
+}
+
+func (t *tracer) modified(first, last *attempt, between Interval) (found Modified) {
+	here, ok := t.treeAround(first, last)
+	if !ok {
 		return Modified{FilesUnsure: true}
 	}
 	tree := t.worktree(here)
