@@ -124,7 +124,7 @@ func decodeStart(text string) (start process.Start, err error) {
 	data, _ := base64.RawURLEncoding.DecodeString(text)
 	fields := strings.Split(string(data), "\x00")
 	count, _ := strconv.Atoi(fields[0])
-	if count < 1 || len(fields) < 2+count {
+	if count < 1 || count > len(fields)-2 {
 		return start, errors.New("terminal wrap is for the shell hooks")
 	}
 	return process.Start{Program: fields[1], Args: fields[2 : 2+count], Env: fields[2+count:]}, nil
