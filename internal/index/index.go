@@ -25,7 +25,7 @@ type Run struct {
 	Duration uint32 // in milliseconds up to [LongestDuration]; zero if it is unknown
 }
 
-// LongestDuration, about 50 days, also stands for any longer.
+// LongestDuration is about 50 days, and also stands for any longer.
 const LongestDuration = math.MaxUint32
 
 func newRun(r *store.Record, context uint32) Run {

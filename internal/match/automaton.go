@@ -17,7 +17,11 @@ type automaton struct {
 	moves    []move           // a row for each state, and in it a column for each ASCII character and the edge
 	wide     map[[2]rune]move // for other characters
 	starts   map[rune]move
-	first    move // of a search
+	first    move               // of a search
+	classOf  [utf8.RuneSelf]int // the same for characters that the program cannot tell apart
+
+	threadBytes int
+	full        bool
 }
 
 // state is what is under way between two characters.
@@ -40,7 +44,7 @@ const (
 	edgeColumn = utf8.RuneSelf
 	rowLength  = edgeColumn + 1
 	// These keep an automaton within a few megabytes.
-	mostStates, mostThreads, mostWide = 4096, 256, 1 << 16
+	mostStates, mostThreadBytes, mostWide = 4096, 4 << 20, 1 << 16
 )
 
 func newAutomaton(program *syntax.Prog, searches bool) *automaton {
@@ -48,8 +52,29 @@ func newAutomaton(program *syntax.Prog, searches bool) *automaton {
 	for _, before := range []rune{edge, '\n', 'a', ' '} {
 		a.starts[before] = a.moveTo(state{string(binary.LittleEndian.AppendUint32(nil, uint32(program.Start))), before, searches})
 	}
-	a.first = a.starts[edge]
+	a.first, a.classOf = a.starts[edge], classes(program)
 	return a
+}
+
+func classes(program *syntax.Prog) (classOf [utf8.RuneSelf]int) {
+	numbers := map[string]int{}
+	for char := range rune(utf8.RuneSelf) {
+		takers := []byte{byte(kindOf(char))}
+		for i := range program.Inst {
+			if takes(&program.Inst[i], char) {
+				takers = binary.LittleEndian.AppendUint32(takers, uint32(i))
+			}
+		}
+		if _, known := numbers[string(takers)]; !known {
+			numbers[string(takers)] = len(numbers)
+		}
+		classOf[char] = numbers[string(takers)]
+	}
+	return classOf
+}
+
+func takes(inst *syntax.Inst, char rune) bool {
+	return char != edge && len(inst.Rune) > 0 && inst.MatchRune(char)
 }
 
 // kindOf gives a character that every assertion takes as it does this one.
@@ -68,11 +93,12 @@ func (a *automaton) moveTo(s state) move {
 	to, known := a.known[s]
 	if known {
 		return to
-	} else if len(a.states) == mostStates || len(s.threads) > 4*mostThreads {
+	} else if a.full {
 		return unknown
 	}
-	to = move(len(a.moves))
+	to, a.threadBytes = move(len(a.moves)), a.threadBytes+len(s.threads)
 	a.states, a.known[s] = append(a.states, s), to
+	a.full = len(a.states) == mostStates || a.threadBytes > mostThreadBytes
 	for range rowLength {
 		a.moves = append(a.moves, unknown)
 	}
@@ -93,15 +119,21 @@ func (a *automaton) step(from move, char rune) move {
 		return to
 	}
 	at := from + min(move(char), edgeColumn)
-	if a.moves[at] == unknown {
-		to := a.workOut(a.states[from/rowLength], char)
-		a.moves[at] = to
+	if a.moves[at] != unknown || a.full {
+		return a.moves[at]
 	}
-	return a.moves[at]
+	to := a.workOut(a.states[from/rowLength], char)
+	a.moves[at] = to
+	for other, class := range a.classOf {
+		if char != edge && class == a.classOf[char] {
+			a.moves[from+move(other)] = to
+		}
+	}
+	return to
 }
 
 func (a *automaton) workOut(from state, char rune) (flags move) {
-	if len(a.states) == mostStates {
+	if a.full {
 		return unknown
 	}
 	var next []byte
@@ -125,7 +157,7 @@ func (a *automaton) workOut(from state, char rune) (flags move) {
 				follow(inst.Out)
 			}
 		case syntax.InstRune, syntax.InstRune1, syntax.InstRuneAny, syntax.InstRuneAnyNotNL:
-			if char != edge && inst.MatchRune(char) {
+			if takes(inst, char) {
 				next = binary.LittleEndian.AppendUint32(next, inst.Out)
 			}
 		}

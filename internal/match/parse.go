@@ -130,13 +130,14 @@ func parseRegexp(source string, negated bool) (term, error) {
 // hasCapital looks at literals alone, since \S and \W are not letters.
 func hasCapital(tree *syntax.Regexp) bool {
 	if tree.Op == syntax.OpCharClass { // [A-Z], as opposed to a class that has both cases
-		has := func(char rune) bool {
-			return slices.ContainsFunc(slices.Collect(slices.Chunk(tree.Rune, 2)), func(span []rune) bool { return span[0] <= char && char <= span[1] })
-		}
-		return has('M') && !has('m')
+		return classHas(tree, 'M') && !classHas(tree, 'm')
 	}
 	return tree.Op == syntax.OpLiteral && tree.Flags&syntax.FoldCase == 0 && slices.ContainsFunc(tree.Rune, unicode.IsUpper) ||
 		slices.ContainsFunc(tree.Sub, hasCapital)
+}
+
+func classHas(class *syntax.Regexp, char rune) bool {
+	return slices.ContainsFunc(slices.Collect(slices.Chunk(class.Rune, 2)), func(span []rune) bool { return span[0] <= char && char <= span[1] })
 }
 
 // requiredTexts are those that every match must hold, for the index to look for.

@@ -18,6 +18,9 @@ func checkPattern(t *testing.T, source string, texts ...string) *pattern {
 		if start, end := p.find(text); (start >= 0 || want != nil) && !slices.Equal(want, []int{start, end}) {
 			t.Fatalf("%q in %q: got %d to %d, want %v", source, text, start, end, want)
 		}
+		if end, ok := p.loose.endOfMatch(text); ok && end < 0 && want != nil {
+			t.Fatalf("the loose form of %q rules out %q", source, text)
+		}
 	}
 	return p
 }
@@ -33,7 +36,7 @@ func joinSome(random *rand.Rand, parts []string, most int) string {
 func TestPatternsAgreeWithPackageRegexp(t *testing.T) {
 	t.Parallel()
 	random := rand.New(rand.NewPCG(1, 2))
-	atoms := strings.Fields(`a a b ab k é . \s \w \d [^a] \pL ^ $ \b \B (?m:^) (?m:$) (?s:.) (?i) | | * + ? *? +? ?? {2} {1,3} \x{FFFD}`)
+	atoms := strings.Fields(`a a b ab k é . \s \w \d [^a] \pL ^ $ \b \B (?m:^) (?m:$) (?s:.) (?i) | | * + ? *? +? ?? {2} {3} {0} {1,3} {2,}? \x{FFFD}`)
 	var source func(depth int) string
 	source = func(depth int) string {
 		if depth == 0 {
@@ -57,7 +60,7 @@ func TestAPatternWithTooManyStatesIsStillRight(t *testing.T) {
 	for range 300 {
 		texts = append(texts, joinSome(random, []string{"a", "b", "a", "b", "aé"}, 90)+"c")
 	}
-	if p := checkPattern(t, `a.{20}c`, texts...); len(p.forwards.states) != mostStates {
+	if p := checkPattern(t, `a.{20}c`, texts...); !p.forwards.full {
 		t.Errorf("it has %d states", len(p.forwards.states))
 	}
 	checkPattern(t, `.{400}c`, strings.Repeat("a", 500), strings.Repeat("a", 500)+"c")

@@ -36,7 +36,7 @@ func (m *Memory) Evidence(question string, count int) (found Evidence, err error
 		return found, err
 	}
 	var words []string
-	found.Notes, err = m.look(true, func(v *view) error {
+	found.Notes, err = m.look(true, func(*view) error {
 		found.LLM, found.Scrubber = m.ingester.Config.LLM, m.ingester.Scrubber
 		// A question is prose, but may quote a command.
 		found.Question = found.Scrubber.Output(found.Scrubber.Command(question).String())
