@@ -11,7 +11,7 @@ func commandLines(pane string) []string {
 		"output show", "output search info", "output search e", "output search wombat", "output search info --dir " + rareDir,
 		"threads list", "threads list --dir /nowhere", "threads search file", "threads search wombat", "threads search the --dir /nowhere", "threads read",
 		"fix", "fix connection refused", "brief --dir " + bigProject, "ask how did I start a container",
-		"forget --dry-run --query wombat", "import", "doctor", "maintain", "stats", "stats --failed --since 200d",
+		"forget --dry-run --query wombat", "forget --dry-run --query db.internal", "import", "doctor", "maintain", "stats", "stats --failed --since 200d",
 	}
 }
 

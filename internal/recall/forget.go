@@ -11,6 +11,7 @@ import (
 	"nacre/internal/ingest"
 	"nacre/internal/match"
 	"nacre/internal/source/histfile"
+	"nacre/internal/store"
 	"nacre/internal/store/conversation"
 )
 
@@ -147,13 +148,22 @@ func (v *view) doom(selection Selection, s *sieve, wanted func(*index.Command, i
 			doomed.texts[strings.Clone(command.Text)] = true
 		}
 	}
-	for command := range v.index.CandidatesIn(s.mayAdmit, signatureOf(selection.Text+selection.Command)) {
-		judge(command)
+	if len(selection.IDs) == 0 && !selection.noRuns {
+		for command := range v.index.CandidatesIn(s.mayAdmit, signatureOf(selection.Text+selection.Command)) {
+			judge(command)
+		}
 	}
-	// What is left are runs of commands that lack the text or fail the filter. Judging a command takes all its rows off the list.
-	for _, row := range slices.Sorted(maps.Keys(alsoRows)) {
+	// What is left are runs that are named, or that go with a message.
+	rows := slices.Collect(maps.Keys(alsoRows))
+	for _, id := range selection.IDs {
+		hit, _ := v.byID(id) // the selector found it
+		rows = append(rows, hit.Row)
+	}
+	judged := map[store.TextID]bool{}
+	for _, row := range rows {
 		var command index.Command
-		if alsoRows[row] && v.index.Find(v.Record(row).Command, &command) {
+		if id := v.Record(row).Command; !judged[id] && v.index.Find(id, &command) && !doomed.texts[command.Text] {
+			judged[id] = true
 			judge(&command)
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync"
 
 	"nacre/internal/ingest"
 	"nacre/internal/match"
@@ -154,13 +155,20 @@ func (s *threadSelection) mayHold(texts []string, orTheirRuns bool) (docs []bulk
 	if len(texts) == 0 || len(texts) > fasterToRead {
 		return nil, false
 	}
-	if docs, narrowed = s.long.MayHold(texts, orTheirRuns); narrowed && orTheirRuns {
-		for _, text := range texts {
-			for _, row := range s.RowsWithIntent(holder(text)) {
-				message, _ := s.long.MessageOfRun(row)
-				docs = append(docs, message.Doc)
+	var rows []int64
+	var intents sync.WaitGroup // they are in the other database
+	if orTheirRuns {
+		intents.Go(func() {
+			for _, text := range texts {
+				rows = append(rows, s.RowsWithIntent(holder(text))...)
 			}
-		}
+		})
+	}
+	docs, narrowed = s.long.MayHold(texts, orTheirRuns)
+	intents.Wait()
+	for _, row := range rows {
+		message, _ := s.long.MessageOfRun(row)
+		docs = append(docs, message.Doc)
 	}
 	slices.Sort(docs)
 	return slices.Compact(docs), narrowed

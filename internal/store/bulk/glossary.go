@@ -13,7 +13,10 @@ import (
 // from a glossary of the words of threads. That is written later than the messages,
 // a shelf at a time, and what it does not yet list is simply read.
 
-const shelfBits = rowBits + 19
+const (
+	shelfBits = rowBits + 19
+	onShelf   = "printed IN (0, 1) AND hex IN (0, 1) AND shelf = ?" // so that the index serves
+)
 
 func (d Doc) shelf() int64 { return int64(d) >> shelfBits }
 
@@ -51,7 +54,7 @@ func (tx *Tx) saveShelves() {
 // dropStaleWords clears one shelf that may have words of removed text, and reports whether there was any.
 func (tx *Tx) dropStaleWords() bool {
 	for _, shelf := range tx.shelvesWhere("stale LIMIT 1") {
-		tx.db.Exec("DELETE FROM glossary WHERE printed IN (0, 1) AND hex IN (0, 1) AND shelf = ?", shelf.id)
+		tx.db.Exec("DELETE FROM glossary WHERE "+onShelf, shelf.id)
 		tx.db.Exec(`UPDATE shelves SET unlisted = 0, stale = 0, changes = changes + 1,
 			bytes = (SELECT 100 + total(100 + bytes) FROM messages WHERE doc BETWEEN ? AND ?) WHERE id = ?`, shelf.first(), shelf.last(), shelf.id)
 		return true
@@ -90,49 +93,58 @@ func (s *Store) ListWords(progress func(done, total int)) error {
 	})
 	for i := 0; err == nil && i < len(waiting); i++ {
 		progress(i, len(waiting))
-		err = s.listShelf(waiting[i].id)
+		var news newWords
+		err = s.Read(func(tx *Tx) error {
+			news = tx.newWordsOn(waiting[i].id)
+			return nil
+		})
+		if err == nil {
+			err = s.Write(func(tx *Tx) error {
+				tx.list(news)
+				return nil
+			})
+		}
 	}
 	return err
 }
 
-func (s *Store) listShelf(id int64) error {
-	var before []shelf
-	said, printed := fulltext.Words{}, fulltext.Words{}
-	kinds := map[bool]fulltext.Words{false: said, true: printed}
-	err := s.Read(func(tx *Tx) error {
-		if before = tx.shelvesWhere("id = ? AND unlisted IS NOT NULL", id); before == nil {
-			return nil
-		}
-		for _, doc := range tx.unlistedOn(before[0]) {
-			said.Add(fulltext.Whole(tx.MessageTexts().Text(int64(doc))))
+// newWords are those that the glossary lacked of a shelf, as that then was.
+type newWords struct {
+	shelf
+	printed map[bool]fulltext.Words // by whether they are outputs'
+}
+
+func (tx *Tx) newWordsOn(id int64) newWords {
+	news := newWords{printed: map[bool]fulltext.Words{false: {}, true: {}}}
+	for _, news.shelf = range tx.shelvesWhere("id = ?", id) {
+		for _, doc := range tx.unlistedOn(news.shelf) {
+			news.printed[false].Add(fulltext.Whole(tx.MessageTexts().Text(int64(doc))))
 			for _, link := range tx.RunsOf(doc) {
 				if output, found := tx.Output(link.Run); found {
-					printed.Add(fulltext.Whole(tx.Text(output)))
+					news.printed[true].Add(fulltext.Whole(tx.Text(output)))
 				}
 			}
 		}
-		for row := range tx.db.Query("SELECT printed, words FROM glossary WHERE printed IN (0, 1) AND hex IN (0, 1) AND shelf = ?", id) {
-			kinds[row.Int(0) != 0].Omit(row.Bytes(1))
-		}
-		return nil
-	})
-	if err != nil || before == nil {
-		return err
 	}
-	return s.Write(func(tx *Tx) error {
-		if !slices.Equal(before, tx.shelvesWhere("id = ?", id)) {
-			return nil
-		}
-		for printed, words := range kinds {
-			for _, hex := range []bool{false, true} {
-				for _, list := range words.Lists(hex) {
-					tx.db.Exec("INSERT INTO glossary VALUES (?, ?, ?, ?)", id, printed, hex, list)
-				}
+	for row := range tx.db.Query("SELECT printed, words FROM glossary WHERE "+onShelf, id) {
+		news.printed[row.Int(0) != 0].Omit(row.Bytes(1))
+	}
+	return news
+}
+
+// list takes no words from a shelf that has changed, since some may have been forgotten.
+func (tx *Tx) list(news newWords) {
+	if !slices.Contains(tx.shelvesWhere("id = ?", news.id), news.shelf) {
+		return
+	}
+	for printed, words := range news.printed {
+		for _, hex := range []bool{false, true} {
+			for _, list := range words.Lists(hex) {
+				tx.db.Exec("INSERT INTO glossary VALUES (?, ?, ?, ?)", news.id, printed, hex, list)
 			}
 		}
-		tx.db.Exec("UPDATE shelves SET unlisted = NULL, bytes = 0, changes = changes + 1 WHERE id = ?", id)
-		return nil
-	})
+	}
+	tx.db.Exec("UPDATE shelves SET unlisted = NULL, bytes = 0, changes = changes + 1 WHERE id = ?", news.id)
 }
 
 func (tx *Tx) glossary(printed bool) fulltext.Glossary {
