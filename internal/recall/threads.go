@@ -113,7 +113,7 @@ func (m *Memory) lookAtThreads(c *threadCriteria, question func(*threadView) err
 	return m.lookAtOutput(true, func(v *view) error {
 		off, answered := !v.ingester.Config.Threads.Enabled, false
 		err := v.readBulk(func(long *bulk.Tx) error {
-			if answered = !off || hasAny(long.Threads()); !answered {
+			if answered = !off || long.HasThreads(); !answered {
 				return nil
 			}
 			tv := v.withThreads(long)
@@ -128,13 +128,6 @@ func (m *Memory) lookAtThreads(c *threadCriteria, question func(*threadView) err
 		}
 		return err
 	})
-}
-
-func hasAny[T any](all func(func(T) bool)) bool {
-	for range all {
-		return true
-	}
-	return false
 }
 
 func (v *threadView) thread(id timeline.ID) bulk.Thread {
@@ -166,7 +159,7 @@ func (v *threadView) threadOf(c *threadCriteria) timeline.ID {
 		return named.ID
 	}
 	dir, _ := os.Getwd() // agents start a server where they were started
-	for thread := range v.long.Threads() {
+	for thread := range v.long.Outlines() {
 		if thread.Updated.Value < max(named.Updated.Value, time.Now().Add(-justNow).UnixMilli()) {
 			break
 		}

@@ -85,10 +85,8 @@ func (tx *Tx) Thread(id timeline.ID) Thread {
 	return Thread{}
 }
 
-// Threads yields those that have messages, the last to change first.
-func (tx *Tx) Threads() iter.Seq[Thread] {
-	return tx.threads("WHERE " + hasMessages + " ORDER BY updated DESC, id DESC")
-}
+// HasThreads reports whether any has a message.
+func (tx *Tx) HasThreads() bool { return tx.db.Int("SELECT 1 FROM entries") != 0 }
 
 // Outlines yields every thread, the last to change first, with only what a filter
 // judges: its times, agent and directories, and whether it is a subagent's.
@@ -105,7 +103,7 @@ func (tx *Tx) Outlines() iter.Seq[Thread] {
 	}
 }
 
-// ThreadsWhere is Threads for those whose outlines pass a test.
+// ThreadsWhere yields those that have messages and whose outlines pass a test, the last to change first.
 func (tx *Tx) ThreadsWhere(passes func(outline Thread) bool) iter.Seq[Thread] {
 	return func(yield func(Thread) bool) {
 		for outline := range tx.Outlines() {
