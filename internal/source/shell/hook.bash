@@ -6,16 +6,18 @@
 #                        (__nacre_accept)                       PROMPT_COMMAND, __nacre_prepare
 
 # Runs "$@" with no tie to the terminal. Only for a subshell, where $! is not the user's.
-# The subshell gives up its own output, so that the shell need not wait for the new process to do so.
-# That first lets the shell have the processor: a new pty is something that "read" can wait on.
-# Before 5.2, "read" can miss so short a timeout and wait for ever.
+# The subshell itself closes its output, or the shell would wait for the new process to do so.
 __nacre_detach() {
   builtin trap '' HUP INT QUIT TSTP
   exec </dev/null >|/dev/null 2>&1
-  {
-    ((__nacre_version < 502)) || builtin read -r -t 0.003 </dev/ptmx || builtin true
-    "$@"
-  } &
+  __nacre_yield "$@" &
+}
+
+# Lets the shell have the processor, then runs "$@". A new pty is something that "read" can
+# wait on. Before 5.2, "read" can miss so short a timeout and wait for ever.
+__nacre_yield() {
+  ((__nacre_version < 502)) || builtin read -r -t 0.003 </dev/ptmx || builtin true
+  "$@"
 }
 
 __nacre_send() {
@@ -57,15 +59,11 @@ __nacre_start() {
   if [[ $__nacre_token && $1 == start ]]; then __nacre_mark_line; fi
   __nacre_detach __nacre_send_entry "$1" "$now"
   # The lines of a pasted block follow each other with no prompt between.
-  __nacre_end "$((__nacre_lines - 1))" "$now" "$status"
+  ((__nacre_lines - 1 <= __nacre_prompted)) || __nacre_detach __nacre_end "$((__nacre_lines - 1))" "$now" "$status"
 } 2>|/dev/null
 
-# Takes the line, the time and the exit status. Only for a subshell.
+# Takes the line, the time and the exit status.
 __nacre_end() {
-  (($1 <= __nacre_prompted)) || __nacre_detach __nacre_send_end "$@"
-}
-
-__nacre_send_end() {
   local number text
   __nacre_added "$1" && __nacre_send "$1" end "$2" "$3"
 }
@@ -123,7 +121,7 @@ __nacre_prepare() {
   local entry
   entry=$(
     __nacre_print_entry
-    __nacre_end "$__nacre_lines" "$__nacre_stopped" "$__nacre_status"
+    ((__nacre_lines <= __nacre_prompted)) || __nacre_detach __nacre_end "$__nacre_lines" "$__nacre_stopped" "$__nacre_status"
   )
   __nacre_prompted=$((++__nacre_lines)) __nacre_status='' __nacre_trapped='' __nacre_commands=0
   __nacre_entries=([__nacre_lines]="$entry")
@@ -137,7 +135,7 @@ __nacre_first_prompt() {
   __nacre_first_histfile=${HISTFILE-}
   builtin unset __nacre_unprompted
   [[ $__nacre_token ]] || (__nacre_detach __nacre_send 0 open '')
-  if builtin declare -F __nacre_bind_keys >|/dev/null; then __nacre_bind_keys || builtin true; fi
+  __nacre_bind_keys || builtin true
 }
 
 # The DEBUG trap. It passes $? on to a trap that was there before.

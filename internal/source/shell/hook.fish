@@ -86,6 +86,6 @@ if status is-interactive; and not set -q __nacre_session
         else
             __nacre_send open </dev/null
         end
-        builtin functions -q __nacre_bind_keys; and __nacre_bind_keys
+        __nacre_bind_keys
     end
 end

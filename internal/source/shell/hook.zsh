@@ -55,7 +55,8 @@ __nacre_start() {
   elif ((__nacre_had_histfile)); then
     event=hide
   fi
-  ((++__nacre_runs))
+  # Each module that is loaded before the first prompt delays it.
+  ((__nacre_runs++)) || builtin zmodload -F zsh/datetime p:EPOCHREALTIME 2>|/dev/null
   [[ $event == start ]] && __nacre_running=1
   __nacre_send "$event" "${EPOCHREALTIME-}"
 }
@@ -97,7 +98,7 @@ __nacre_precmd() {
   [[ $__nacre_token ]] || __nacre_send_soon open ''
   [[ ${HISTFILE:-/dev/null} != /dev/null ]] && __nacre_had_histfile=1
   ((${preexec_functions[(Ie)__nacre_preexec]})) || preexec_functions+=(__nacre_preexec)
-  ((${+functions[__nacre_bind_keys]})) && __nacre_bind_keys
+  __nacre_bind_keys
   return 0
 }
 
@@ -111,7 +112,6 @@ __nacre_precmd() {
   builtin typeset -gi __nacre_ready __nacre_runs=0 __nacre_running=0 __nacre_prompted=0 __nacre_had_histfile=0
   builtin typeset -g __nacre_session=$__nacre_seed-$$-$RANDOM
   builtin typeset -gx NACRE_SESSION=$__nacre_session
-  builtin zmodload -F zsh/datetime p:EPOCHREALTIME 2>|/dev/null
   # Loading add-zsh-hook would take longer than all the rest of this file.
   builtin typeset -ga zshaddhistory_functions preexec_functions precmd_functions zshexit_functions
   zshaddhistory_functions+=(__nacre_accept)

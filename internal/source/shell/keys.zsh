@@ -57,6 +57,9 @@ _zsh_autosuggest_strategy_nacre() {
   suggestion=$(__nacre_ask suggest "$1" search --interactive 2>|/dev/null </dev/null)
 }
 
+# assistant.zsh replaces this, if it is loaded.
+__nacre_bind_question() { }
+
 __nacre_bind_keys() {
   builtin emulate -L zsh
   local keymap vi
@@ -68,7 +71,7 @@ __nacre_bind_keys() {
   if [[ $__nacre_picker_autosuggest == true ]]; then
     ZSH_AUTOSUGGEST_STRATEGY=(nacre ${${=ZSH_AUTOSUGGEST_STRATEGY:-history}:#nacre})
   fi
-  ((!${+functions[__nacre_bind_question]})) || __nacre_bind_question
+  __nacre_bind_question
 }
 
 if [[ -o interactive && -o zle ]]; then

@@ -26,7 +26,7 @@ func notePane(dirs config.Dirs, m message) error {
 	report := terminal.Report{Pid: pid, Session: m.session, Number: m.number}
 	report.Dir, _ = os.Getwd() // the shell's, from which this process was forked
 	// A line that the hook hides is never followed by an end.
-	if report.Busy = !m.hide; report.Busy && !rules.Hides(m.command, m.dir, time.UnixMilli(m.time.Value)) {
+	if report.Busy = !m.hide; !m.isHidden(rules) {
 		report.Run, report.Command = m.run, rules.Scrubber.Command(m.command)
 	}
 	return terminal.NoteShell(dirs, rules, report)

@@ -5,8 +5,8 @@
 # PROMPT_COMMAND and PS0 may be exported to a child without our functions, where these do nothing.
 __nacre_first='"${__nacre_call_precmd-:}" "$_" && : "$_"'
 __nacre_last='"${__nacre_call_prompt-:}"'
-# This counts the line and keeps its entry, and prints nothing.
-__nacre_ps0='${__nacre_dash+${__nacre_dash:0:0*++__nacre_lines}${__nacre_dash#"${__nacre_dash#"${__nacre_entries[__nacre_lines]:=$(__nacre_start start)}"}"}}'
+# This counts the line and keeps its entry, and prints nothing. Bash would parse a $(...) at each depth.
+__nacre_ps0='${__nacre_dash+${__nacre_dash:0:0*++__nacre_lines}${__nacre_dash#"${__nacre_dash#"${__nacre_entries[__nacre_lines]:=`__nacre_start start`}"}"}}'
 __nacre_call_precmd=__nacre_precmd __nacre_call_prompt=__nacre_prompt __nacre_dash=-
 
 __nacre_has_bash_preexec() { [[ ${bash_preexec_imported-}${__bp_imported-} ]]; }
@@ -14,14 +14,19 @@ __nacre_has_bash_preexec() { [[ ${bash_preexec_imported-}${__bp_imported-} ]]; }
 # Puts our entries in PROMPT_COMMAND, and fails if they were not there already.
 # The last has to follow any "history -r"; only bash-preexec's own may come later.
 __nacre_place() {
-  local IFS=$'\n' first=$__nacre_first$'\n' theirs=$'\n'__bp_interactive_mode item
+  local IFS=$'\n' first=$__nacre_first$'\n' theirs=$'\n'__bp_interactive_mode
   local all=${PROMPT_COMMAND[*]-}
   [[ $all == *"$theirs" ]] || theirs=
   # Each element of an array gets the command's $? and PIPESTATUS, and bash-preexec keeps both.
   if ((__nacre_version >= 501)) || __nacre_has_bash_preexec; then first=; fi
   [[ $all == "$first"* && $all == *"$__nacre_last$theirs" ]] && return 0
-  __nacre_writable PROMPT_COMMAND || return 1
+  ! __nacre_writable PROMPT_COMMAND || __nacre_rearrange
+  return 1
+}
 
+# Takes the caller's $first and $theirs.
+__nacre_rearrange() {
+  local item
   local -a kept=()
   for item in "${PROMPT_COMMAND[@]-}"; do
     item=${item//"$__nacre_first"/:} item=${item//"$__nacre_last"/:} item=${item%"$theirs"}
@@ -34,7 +39,6 @@ __nacre_place() {
     # shellcheck disable=SC2178 # this bash runs only a string
     PROMPT_COMMAND=$first${kept[0]}$'\n'$__nacre_last$theirs
   fi
-  return 1
 }
 
 # Succeeds if the command that the trap sees is the first in PROMPT_COMMAND.

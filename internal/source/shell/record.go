@@ -3,12 +3,10 @@ package shell
 import (
 	"errors"
 	"os"
-	"strings"
 	"time"
 
 	"nacre/internal/background"
 	"nacre/internal/config"
-	"nacre/internal/privacy"
 	"nacre/internal/project"
 	"nacre/internal/scrub"
 	"nacre/internal/source/terminal"
@@ -64,23 +62,18 @@ func recordStart(dirs config.Dirs, m message) (journal.Cause, error) {
 	}
 	details.Host, _ = os.Hostname() // empty is unknown
 
-	settings, err := config.Load(dirs)
-	if err != nil {
+	rules, err := terminal.LoadRules(dirs)
+	if rules == nil {
 		return journal.BadSettings, err
-	}
-	scrubber, err := scrub.New(scrub.Rules{Patterns: settings.Scrub.Patterns, Exceptions: settings.Scrub.Exceptions})
-	if err != nil {
-		return journal.BadSettings, err
-	}
-	policy, err := privacy.Load(dirs, settings.History)
-	if err != nil {
+	} else if err != nil {
 		return journal.BadPauses, err
 	}
+	scrubber := rules.Scrubber
 
 	event := journal.Event[scrub.Text]{
 		Run: m.run, Outcome: timeline.Outcome{Start: m.time},
 		Shape: timeline.ShapeOf(m.command), HistoryFile: scrubber.Name(m.historyFile),
-		Hidden: m.hide || strings.HasPrefix(m.command, " ") || runsNothing(m.command) || policy.Hides(m.command, m.dir, m.time),
+		Hidden: m.isHidden(rules),
 	}
 	if event.Hidden {
 		details = timeline.Details[string]{Shell: m.shell}
@@ -104,12 +97,6 @@ func recordEnd(dirs config.Dirs, m message) error {
 	return journal.Add(dirs, event)
 }
 
-// runsNothing is true of blank lines and comments.
-func runsNothing(command string) bool {
-	for line := range strings.Lines(command) {
-		if line = strings.TrimSpace(line); line != "" && line[0] != '#' {
-			return false
-		}
-	}
-	return true
+func (m message) isHidden(rules *terminal.Rules) bool {
+	return m.hide || m.command == "" || rules.Hides(m.command, m.dir, time.UnixMilli(m.time.Value))
 }

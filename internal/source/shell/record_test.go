@@ -3,6 +3,7 @@
 package shell_test
 
 import (
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -44,6 +45,17 @@ func TestAPausedRunIsHidden(t *testing.T) {
 	record(u, "1700000001.5", "/\x00\x00echo hush\x00")
 	record(u, "1700000002.5", "/\x00\x00true\x00")
 	u.want("hidden", "? true")
+}
+
+func TestAHiddenLineIsNotInItsPaneWhileItRuns(t *testing.T) {
+	u := &user{Home: testkit.NewHome(t)}
+	u.Env = append(u.Env, fmt.Sprint("NACRE_SHELL=", os.Getpid()))
+	for i, line := range []string{"echo shown", " echo hush", "# hush", "\t# hush\n\n# more"} {
+		record(u, fmt.Sprint(1700000000+i), "/\x00\x00"+line+"\x00")
+		if shown := strings.Contains(u.Run("panes"), "echo shown"); shown != (i == 0) || u.FilesHolding("hush") != nil {
+			t.Errorf("after %q: shown is %v, and %s hold hidden text", line, shown, u.FilesHolding("hush"))
+		}
+	}
 }
 
 func TestAsRootInAnotherUsersHome(t *testing.T) {

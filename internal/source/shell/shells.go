@@ -79,6 +79,12 @@ func (s Shell) Script(binary string, dirs config.Dirs) string {
 	set := func(name string, value any) {
 		fmt.Fprintf(&script, s.assign, "__nacre_"+name, s.quote(fmt.Sprint(value)))
 	}
+	add := func(files ...string) {
+		for _, file := range files {
+			code, _ := scripts.ReadFile(file) // embedded
+			script.Write(code)
+		}
+	}
 	set("bin", binary)
 	set("root", dirs.Root)
 	// The shell adds to this, so that a saved copy of the script still gives each shell its own session.
@@ -92,24 +98,16 @@ func (s Shell) Script(binary string, dirs config.Dirs) string {
 		files, passedOn = append([]string{"capture." + s.Name}, files...), recorderSettings
 	}
 	set("settings", passedOn)
-	for _, file := range files {
-		code, _ := scripts.ReadFile(file) // embedded
-		script.Write(code)
-	}
+	add(files...)
 
-	keys, err := scripts.ReadFile("keys." + s.Name)
-	if err != nil {
-		return script.String()
-	}
 	for _, key := range settings.Keys() {
 		if name, ok := strings.CutPrefix(key.Name, "picker."); ok {
 			set("picker_"+name, key.Value())
 		}
 	}
-	script.Write(keys)
+	add("keys." + s.Name)
 	if settings.LLM.HasModel() && settings.Assistant.QuestionMark {
-		code, _ := scripts.ReadFile("assistant." + s.Name) // embedded
-		script.Write(code)
+		add("assistant." + s.Name)
 	}
 	return script.String()
 }

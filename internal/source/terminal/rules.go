@@ -22,7 +22,7 @@ type Rules struct {
 	Policy   *privacy.Policy
 }
 
-// LoadRules reads the settings and the pauses.
+// LoadRules reads the settings and the pauses. It gives rules with its error only if the pauses are at fault.
 func LoadRules(dirs config.Dirs) (*Rules, error) {
 	settings, err := config.Load(dirs)
 	if err != nil {
@@ -38,7 +38,17 @@ func LoadRules(dirs config.Dirs) (*Rules, error) {
 
 // Hides reports whether nothing may be kept or shown of a command.
 func (r *Rules) Hides(command, dir string, start time.Time) bool {
-	return strings.HasPrefix(command, " ") || r.Policy.Hides(command, dir, timeline.Some(start.UnixMilli()))
+	return strings.HasPrefix(command, " ") || runsNothing(command) || r.Policy.Hides(command, dir, timeline.Some(start.UnixMilli()))
+}
+
+// runsNothing is true of text that is all comments and blank lines.
+func runsNothing(command string) bool {
+	for line := range strings.Lines(command) {
+		if line = strings.TrimSpace(line); line != "" && line[0] != '#' {
+			return false
+		}
+	}
+	return command != ""
 }
 
 // Dir gives a pane's directory as it may be stored: empty if it is an ignored one.
