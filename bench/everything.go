@@ -49,8 +49,8 @@ func (b *bench) fillOnce(h *home, scale int) error {
 	if scale == 0 {
 		err = errors.Join(err, h.add(bigProject+"/.git/HEAD", []byte("ref: refs/heads/main\n")), h.keepAllOutput())
 	} else if err == nil {
-		_, err = h.fillWithFailures(scale*100_000, scale*200e6, 11)
-		err = errors.Join(err, writeTranscripts(filepath.Join(h.dir, transcriptsFolder), scale*200e6, 1, 7))
+		_, err = h.fillWithFailures(scale*100_000, scale*200e6, b.seed)
+		err = errors.Join(err, writeTranscripts(filepath.Join(h.dir, transcriptsFolder), scale*200e6, 1, 7, b.seed))
 	}
 	if err == nil {
 		_, err = h.run(h.readThreads...)

@@ -27,7 +27,7 @@ func measureThreads(b *bench) (tables []*table) {
 		var err error
 		if megabytes, notNumber := strconv.Atoi(corpus); notNumber == nil {
 			folder, t.title = filepath.Join(b.dir, "transcripts"+corpus), corpus+" MB of transcripts"
-			err = writeTranscripts(folder, megabytes*1e6, 1, 7)
+			err = writeTranscripts(folder, megabytes*1e6, 1, 7, b.seed)
 		}
 		if log.Printf("%s: reading", t.title); err != nil {
 			t.addRow("making them").cells[ours] = cell{err: err}

@@ -21,8 +21,8 @@ type threadWriter struct {
 
 // writeTranscripts fills a folder with threads of so many turns, until there are enough
 // bytes and enough threads. The first message of thread N holds the word needleN.
-func writeTranscripts(folder string, bytesInAll, threads, turns int) error {
-	g := newGenerator(1, 2)
+func writeTranscripts(folder string, bytesInAll, threads, turns int, seed uint64) error {
+	g := newGenerator(seed, 2)
 	for number := 0; bytesInAll > 0 || number < threads; number++ {
 		w := &threadWriter{generator: g, dir: "/home/dev/" + g.pick(words[:10]), clock: time.Unix(1.77e9+3600*int64(number), 0).UTC()}
 		w.session = w.uuid()

@@ -16,7 +16,7 @@ func (b *bench) measureFollowing() *table {
 	t := &table{title: fmt.Sprint(transcripts, " unchanged transcripts")}
 	log.Print(t.title)
 	folder := filepath.Join(b.dir, "many")
-	err := writeTranscripts(folder, 0, transcripts, 1)
+	err := writeTranscripts(folder, 0, transcripts, 1, b.seed)
 	var on *threadHome
 	if err == nil {
 		on, _, err = b.readAfresh(b.nacre(), folder)
