@@ -124,6 +124,9 @@ func TestStatsAgreeWithEveryRun(t *testing.T) {
 			if got := int(row[chart.measure].(float64)); got != ranked[i] || got != chart.want[row["name"].(string)] {
 				t.Errorf("row %d of %s is %v; want %d", i, chart.name, row, ranked[i])
 			}
+			if got, _ := row["typical_ms"].(float64); chart.name != "top_programs" && int(got) != medians[row["name"].(string)] {
+				t.Errorf("row %d of %s is %v; want a median of %d", i, chart.name, row, medians[row["name"].(string)])
+			}
 		}
 	}
 	got, _ := json.Marshal([]any{stats["runs"], stats["commands"], stats["by_hour"], stats["by_day"]})

@@ -79,6 +79,15 @@ func (v *view) stats(s *sieve, most int) Stats {
 		Top: top.named(v, whole), Programs: topPrograms.named(v, index.ProgramOf), Failing: failing.named(v, whole), Slow: slow.named(v, whole),
 	}
 	stats.ByHour, stats.ByDay = c.activity.totals()
+	// Only the durations that could be among the slowest were worked out.
+	for _, chart := range [][]Usage{stats.Top, stats.Failing} {
+		for i, usage := range chart {
+			var command index.Command
+			if v.index.Find(v.Record(usage.row).Command, &command) {
+				chart[i].TypicalMS = c.usage(&command, 0).TypicalMS
+			}
+		}
+	}
 	return stats
 }
 

@@ -89,6 +89,14 @@ func TestBashChildInheritsNothingThatBreaks(t *testing.T) {
 	}, "bash")
 }
 
+func TestBashReplacesAnotherVersionsEntryInPS0(t *testing.T) {
+	each(t, func(_ *testing.T, u *user) {
+		u.Write("upgrade", `__nacre_ps0=${__nacre_ps0/__nacre_start start/__nacre_start  start}`)
+		u.wantQuiet(u.typeLines(u.open(), "source upgrade", "false", "true", "(exit 3)"))
+		u.want("0 source upgrade", "1 false", "0 true", "3 (exit 3)")
+	}, "bash")
+}
+
 func TestBashSharingHistoryTakesNoOtherTerminalsCommand(t *testing.T) {
 	each(t, func(_ *testing.T, u *user) {
 		u.writeRC("", `HISTIGNORE='true*'; PROMPT_COMMAND="${PROMPT_COMMAND:+$PROMPT_COMMAND;}history -a; history -c; history -r"`)

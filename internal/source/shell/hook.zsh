@@ -1,4 +1,5 @@
 # nacre's hook for zsh. A run starts in __nacre_start and ends in __nacre_end.
+# It is parsed with the user's options: sh_glob allows no (a|b), and ignore_braces no bare exec {name}.
 
 # Takes the event, its time and an exit status; a start also sends the caller's $text.
 # It forks twice: a child of the shell itself would change $!, and its SIGCHLD could
@@ -15,7 +16,7 @@ __nacre_send() {
     {
       builtin read -t 0.003 </dev/ptmx
       [[ -x $__nacre_bin ]] || __nacre_bin=nacre
-      [[ $1 == (end|open) ]] || exec < <(builtin printf '%s\0' "$PWD" "${HISTFILE-}" "$text")
+      [[ $1 == end || $1 == open ]] || exec < <(builtin printf '%s\0' "$PWD" "${HISTFILE-}" "$text")
       exec "$__nacre_bin" record "$__nacre_root" zsh "$__nacre_session" "$__nacre_runs" "$@"
     } &!
   )"
@@ -28,7 +29,7 @@ __nacre_send_soon() {
   else
     __nacre_flush
     __nacre_held=("$@")
-    exec {__nacre_ready}</dev/null
+    builtin eval 'exec {__nacre_ready}</dev/null'
     builtin zle -F "$__nacre_ready" __nacre_flush
   fi
 }
@@ -39,7 +40,7 @@ __nacre_flush() {
   local -a event=("${__nacre_held[@]}")
   __nacre_held=()
   builtin zle -F "$__nacre_ready" 2>|/dev/null
-  exec {__nacre_ready}<&-
+  builtin eval 'exec {__nacre_ready}<&-'
   __nacre_send "${event[@]}"
 }
 
@@ -67,6 +68,7 @@ __nacre_end() {
 }
 
 __nacre_accept() {
+  builtin emulate -L zsh
   __nacre_line=("${1%$'\n'}")
   return 0
 }
@@ -76,9 +78,9 @@ __nacre_preexec() {
   __nacre_flush
   # HIST_REDUCE_BLANKS takes the space that hides a line off before we get it here.
   [[ ${__nacre_line[*]-} == ' '* && $line != ' '* ]] && line=" $line"
-  __nacre_line=()
   __nacre_start start "$line"
   builtin emulate -L zsh
+  __nacre_line=()
   [[ -z $__nacre_token ]] || __nacre_mark_start "$line" "$3"
   # The rc file may have assigned to the list after we joined it.
   ((${precmd_functions[(Ie)__nacre_precmd]})) || precmd_functions+=(__nacre_precmd)

@@ -300,6 +300,18 @@ IFS=_1a; set -euC; PATH=/nowhere:$PATH; umask 0
 	})
 }
 
+func TestZshOptionsThatChangeHowTheHookIsRead(t *testing.T) {
+	for _, options := range []string{"setopt ignore_braces warn_nested_var", "emulate sh", "emulate ksh"} {
+		t.Run(options, func(t *testing.T) {
+			each(t, func(_ *testing.T, u *user) {
+				u.writeRC(options, "")
+				u.wantQuiet(u.typeLines(u.open(), "false", "true"))
+				u.want("1 false", "0 true")
+			}, "zsh")
+		})
+	}
+}
+
 func TestTheBinaryMayGo(t *testing.T) {
 	each(t, func(t *testing.T, u *user) {
 		binary := u.Path("it's a \\bin/nacre")

@@ -23,7 +23,7 @@ __nacre_take_reply() {
   builtin print -rn -- "${zle_bracketed_paste[1]-}" >|/dev/tty
   case $reply in
     keep$'\n'*) ;;
-    (edit|run)$'\n'*)
+    edit$'\n'* | run$'\n'*)
       [[ $reply == run* ]] && next=accept-line
       reply=${reply#*$'\n'}
       mask=${reply%%$'\n'*}

@@ -51,10 +51,18 @@ __nacre_opens_prompt_command() {
 __nacre_join_ps0() {
   ((__nacre_version >= 404)) || return 1
   if ! builtin shopt -q promptvars; then
-    [[ ${PS0-} != *"$__nacre_ps0"* ]] || PS0=${PS0//"$__nacre_ps0"/}
+    __nacre_leave_ps0
     return 1
   fi
-  [[ ${PS0-} == *"$__nacre_ps0"* ]] || { __nacre_writable PS0 && PS0=${PS0-}$__nacre_ps0; }
+  [[ ${PS0-} == *"$__nacre_ps0"* ]] || { __nacre_writable PS0 && __nacre_leave_ps0 && PS0=${PS0-}$__nacre_ps0; }
+}
+
+# Knows our entry by its ends, since an open shell or an exported PS0 may have another version's.
+__nacre_leave_ps0() {
+  local start='${__nacre_dash+' end='}"}"}}' rest
+  [[ ${PS0-} == *"$start"*"$end"* ]] || return 0
+  rest=${PS0#*"$start"}
+  PS0=${PS0%%"$start"*}${rest#*"$end"}
 }
 
 # Takes what "trap -p DEBUG" printed. The last word of the trap keeps $_ as it was.
@@ -111,7 +119,7 @@ __nacre_bp_precmd() {
 __nacre_join_ble() {
   [[ -z ${__nacre_in_ble-} ]] || return 0
   __nacre_restore_rules
-  [[ ${PS0-} != *"$__nacre_ps0"* ]] || PS0=${PS0//"$__nacre_ps0"/}
+  __nacre_leave_ps0
   blehook 'PREEXEC!=__nacre_ble_preexec' 'POSTEXEC!=__nacre_ble_postexec'
   ((__nacre_prompted)) || __nacre_first_prompt
   __nacre_in_ble=1 __nacre_prompted=$((++__nacre_lines))
