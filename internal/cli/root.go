@@ -10,6 +10,7 @@ import (
 	"maps"
 	"os"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -96,7 +97,7 @@ func Main(args []string) int {
 	}
 	say("%s", err)
 	if _, ok := errors.AsType[usageError](err); ok || !a.started {
-		fmt.Fprintf(os.Stderr, "see: %s --help\n", cmd.CommandPath())
+		fmt.Fprintf(os.Stderr, "see: %s --help\n", strings.TrimSuffix(cmd.CommandPath(), " help"))
 		return 2
 	}
 	return 1
@@ -134,6 +135,13 @@ func (a *app) rootCommand(args []string) *cobra.Command {
 		return err
 	})
 	root.AddCommand(a.subcommandsFor(args)...)
+	root.InitDefaultHelpCmd()
+	if help, _, err := root.Find([]string{"help"}); err == nil {
+		help.Args = func(_ *cobra.Command, topic []string) error { // so that an unknown one is wrong usage
+			_, _, err := root.Find(topic)
+			return err
+		}
+	}
 	root.InitDefaultCompletionCmd()
 	if completion, _, err := root.Find([]string{"completion"}); err == nil {
 		completion.RunE = showHelp // so that an unknown shell is wrong usage

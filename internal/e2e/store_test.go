@@ -206,6 +206,7 @@ func TestImportReportsWhatItLeftOut(t *testing.T) {
 	}
 	expect(t, home.Commands("export"), huge, "ls")
 	expectResult(t, home.Try("import", "--format", "csh"), 2, "one of zsh")
+	expectResult(t, home.Try("help", "improt"), 2, "see: nacre --help")
 }
 
 func TestTheStoreRemembersWhereItsSourcesAre(t *testing.T) {

@@ -198,7 +198,7 @@ func TestLinesTypedAheadKeepTheirStatus(t *testing.T) {
 
 func TestAShellThatEndsBeforeItsPromptIsIdleKeepsTheStatus(t *testing.T) {
 	each(t, func(_ *testing.T, u *user) {
-		for _, end := range []string{"kill -HUP $$", `zle -U $'\cD'`} {
+		for _, end := range []string{"kill -HUP $$", `zle -U $'\C-D'`} {
 			u.Check(os.RemoveAll(journal.Dir(u.dirs())))
 			u.writeRC("", "leave() { [[ ! $last ]] || "+end+" }; zle -N zle-line-init leave")
 			u.open().Send("last=1; false\r")

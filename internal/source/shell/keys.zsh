@@ -12,6 +12,7 @@ __nacre_ask() {
 __nacre_pick() {
   builtin emulate -L zsh
   local keymap=emacs reply
+  __nacre_flush # the key may have been typed ahead
   [[ $WIDGET == *-vi ]] && keymap=vi
   reply=$(__nacre_ask "$keymap ${2-}" "$BUFFER" search --interactive 2>&1 </dev/null)
   __nacre_take_reply || next=$1

@@ -69,6 +69,18 @@ func TestCtrlRPutsTheExactCommandOnThePrompt(t *testing.T) {
 	})
 }
 
+func TestAPickerThatWasTypedAheadHoldsNoStatusBack(t *testing.T) {
+	each(t, func(_ *testing.T, u *user) {
+		u.writeRC("", `ahead() { [[ ! $last ]] || zle -U $'\C-R'; last= }; zle -N zle-line-init ahead`)
+		session := u.open()
+		session.Send("last=1; false\r")
+		session.WaitFor(opened)
+		session.WaitFor("global")
+		ended := func() bool { return len(u.Commands("search", "--json", "--failed")) == 1 }
+		testkit.Eventually(u.T, "the run's end", ended)
+	}, "zsh")
+}
+
 func TestEnterRunsAllButMasks(t *testing.T) {
 	each(t, func(_ *testing.T, u *user) {
 		u.Run("config", "set", "picker.enter_runs", "true")
