@@ -32,6 +32,8 @@ type Command struct {
 type Redirect struct {
 	Op     string
 	Target Word
+
+	expands bool // it is a here-document whose substitutions are run
 }
 
 // Parse returns every command in text, including those inside substitutions
@@ -41,7 +43,12 @@ func Parse(text string) []*Command { return parse(text, nil, 0) }
 func parse(text string, parent *Word, depth int) []*Command {
 	l := lexer{text: text, parent: parent, depth: depth}
 	l.list(0)
-	commands := l.commands
+	return l.follow()
+}
+
+// follow returns the commands that were read, and those in the text that they hand on.
+func (l *lexer) follow() []*Command {
+	commands, depth := l.commands, l.depth
 	for _, c := range l.commands {
 		c.Args = unwrap(c.Words)
 		if depth >= maxDepth {
@@ -50,6 +57,13 @@ func parse(text string, parent *Word, depth int) []*Command {
 		for _, script := range c.scripts() {
 			script.Script = true
 			commands = append(commands, parse(script.Text, script, depth+1)...)
+		}
+		for i, r := range c.Redirects {
+			if r.expands && !r.Target.Script {
+				body := lexer{text: r.Target.Text, parent: &c.Redirects[i].Target, depth: depth + 1}
+				body.expansions()
+				commands = append(commands, body.follow()...)
+			}
 		}
 	}
 	return commands

@@ -51,6 +51,18 @@ func TestPrograms(t *testing.T) {
 		`if a; then (b); else c; fi`:              "a then b c fi",
 		`eval "a; b"`:                             "eval a b",
 		`C:\Tools\PWSH.exe -Command "Get-Secret"`: "pwsh get-secret",
+		`tcsh -c a`:                               "tcsh a",
+		`bash -norc -c -o pipefail -- 'a b'`:      "bash a",
+		`su --command=a; su -c'b c'`:              "su su a b",
+		`env -S'a b'`:                             "env a",
+		`watch -c a; nice --adjustment 5 b`:       "a b",
+		`sudo -HEuroot a`:                         "a",
+		"echo $((1<<2))\na":                       "echo  a",
+		"(( x = 1 << n ))\na":                     "x a",
+		"ls #it's\na":                             "ls a",
+		"echo ${x:-`a`}":                          "echo a",
+		"cat <<E\n$(a) \\$(b) `c`\nE":             "cat a c",
+		"cat <<'E'\n$(a)\nE":                      "cat",
 		`echo 'rm -rf /'`:                         "echo",
 	} {
 		var got []string
@@ -92,7 +104,7 @@ func TestLocateThroughScripts(t *testing.T) {
 
 // Every byte of every word can be found where it was written.
 func FuzzLocate(f *testing.F) {
-	for _, seed := range []string{`a "b\"$(c 'd')" \e`, "ssh h 'sh -c \"a `b`\"' <<E\nx\nE", `((a)|{ b; }) 2>&1 ${c(`, "\\", `a)b <`} {
+	for _, seed := range []string{`a "b\"$(c 'd')" \e`, "ssh h 'sh -c \"a `b`\"' <<E\nx\nE", `((a)|{ b; }) 2>&1 ${c(`, "\\", `a)b <`, "su -c'a \\b' <<E\n$(c 'd')"} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {

@@ -14,11 +14,6 @@ type lexer struct {
 	heredocs []heredoc // those whose bodies start on the next line
 }
 
-type heredoc struct {
-	command  *Command
-	redirect int
-}
-
 // A list is the state of one sequence of commands.
 type list struct {
 	current *Command
@@ -45,7 +40,7 @@ func (l *lexer) list(closer byte) {
 			l.heredocBodies()
 		case isBlank(c):
 			l.pos++
-		case c == '#' && (s.current == nil || isBlank(l.peek(1))):
+		case c == '#' && (s.current == nil || isBlank(l.peek(1)) || l.wouldHideLines()):
 			end := l.lineEnd()
 			l.command(&s).Comment = l.verbatim(l.pos+1, end)
 			l.pos = end
@@ -105,6 +100,16 @@ func (l *lexer) command(s *list) *Command {
 	return s.current
 }
 
+// nearby is how far the lexer looks around a place, which keeps the work linear.
+const nearby = 256
+
+// wouldHideLines reports whether a word that starts with "#" is a comment after all. At zsh's prompt
+// it is none, so it is read as a word unless its quote, as in #it's, would swallow the lines that follow.
+func (l *lexer) wouldHideLines() bool {
+	rest, _, more := strings.Cut(l.text[l.pos:min(l.pos+nearby, len(l.text))], "\n")
+	return more && (strings.Count(rest, "'")%2 == 1 || strings.Count(rest, `"`)%2 == 1 || strings.Contains(rest, "<<"))
+}
+
 // continuation skips an escaped line break; PowerShell's escape is a backtick.
 func (l *lexer) continuation() bool {
 	c := l.text[l.pos]
@@ -118,43 +123,6 @@ func (l *lexer) continuation() bool {
 		}
 	}
 	return false
-}
-
-func (l *lexer) redirect(c *Command, closer byte) {
-	var op string
-	for _, op = range []string{"<<<", "<<-", "&>>", "<<", ">>", "&>", ">&", "<&", ">|", "<>", "<", ">"} {
-		if strings.HasPrefix(l.text[l.pos:], op) {
-			break
-		}
-	}
-	l.pos += len(op)
-	for l.peek(0) == ' ' || l.peek(0) == '\t' {
-		l.pos++
-	}
-	target := l.word(closer)
-	if op == "<<" || op == "<<-" {
-		op = "<<"
-		l.heredocs = append(l.heredocs, heredoc{c, len(c.Redirects)})
-	}
-	c.Redirects = append(c.Redirects, Redirect{op, target})
-}
-
-// heredocBodies replaces each waiting delimiter with the lines up to it.
-func (l *lexer) heredocBodies() {
-	for _, h := range l.heredocs {
-		target := &h.command.Redirects[h.redirect].Target
-		start, end := l.pos, len(l.text)
-		for l.pos < len(l.text) {
-			lineStart, lineEnd := l.pos, l.lineEnd()
-			l.pos = min(lineEnd+1, len(l.text))
-			if strings.TrimSpace(l.text[lineStart:lineEnd]) == target.Text {
-				end = lineStart
-				break
-			}
-		}
-		*target = l.verbatim(start, end)
-	}
-	l.heredocs = nil
 }
 
 func (l *lexer) verbatim(start, end int) Word {

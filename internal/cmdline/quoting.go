@@ -94,10 +94,28 @@ func (l *lexer) substitution(b *wordBuilder) {
 // parameter reads ${...}, which may hold blanks and substitutions.
 func (l *lexer) parameter(b *wordBuilder) {
 	for l.pos < len(l.text) && l.text[l.pos] != '}' && l.text[l.pos] != '\n' {
-		if l.text[l.pos] == '(' {
+		if c := l.text[l.pos]; c == '(' || c == '`' && l.backtickCloses() {
 			l.substitution(b)
 		} else {
 			l.take(b)
+		}
+	}
+}
+
+// expansions reads only the substitutions of a text, as in a here-document.
+func (l *lexer) expansions() {
+	b := wordBuilder{source: l.text}
+	for l.pos < len(l.text) {
+		switch c := l.text[l.pos]; {
+		case c == '\\':
+			l.pos += 2
+		case c == '$' && l.peek(1) == '(':
+			l.pos++
+			l.substitution(&b)
+		case c == '`' && l.backtickCloses():
+			l.substitution(&b)
+		default:
+			l.pos++
 		}
 	}
 }

@@ -56,6 +56,11 @@ func (w *Word) Locate(start, end int) []Range {
 	return ranges
 }
 
+// from returns Text[start:] as a word of its own.
+func (w *Word) from(start int) *Word {
+	return &Word{Text: w.Text[start:], pieces: []piece{{Range: Range{start, len(w.Text)}}}, parent: w}
+}
+
 // QuoteAt reports whether a quote was removed just before Text[i].
 func (w *Word) QuoteAt(i int) bool {
 	n := w.pieceAt(i)

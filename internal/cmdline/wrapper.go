@@ -1,8 +1,9 @@
 package cmdline
 
 import (
-	"slices"
 	"strings"
+
+	"nacre/internal/wordlist"
 )
 
 // A wrapper is a program that runs the rest of its arguments as a command.
@@ -16,33 +17,35 @@ func wrapperNamed(name string) (wrapper, bool) {
 	case "builtin", "command", "eval", "noglob", "nocorrect", "nohup", "setsid", "busybox", "caffeinate", "unbuffer":
 		return wrapper{}, true
 	case "sudo", "doas", "run0", "pkexec":
-		return wrapper{valued: "-u -g -h -p -C -D -R -T -U -r -t --user --group --host --prompt --chdir"}, true
+		return wrapper{valued: "-u -g -h -p -C -D -R -T -U -r -t --user --group --host --prompt --chdir --chroot --role --type --other-user --close-from --command-timeout"}, true
 	case "env":
 		return wrapper{valued: "-u -C --unset --chdir"}, true
 	case "exec":
 		return wrapper{valued: "-a"}, true
 	case "time":
-		return wrapper{valued: "-f -o"}, true
-	case "nice", "ionice", "watch":
-		return wrapper{valued: "-n -c --interval"}, true
+		return wrapper{valued: "-f -o --format --output"}, true
+	case "nice", "ionice":
+		return wrapper{valued: "-n -c --adjustment --class --classdata"}, true
+	case "watch":
+		return wrapper{valued: "-n -q --interval --equexit"}, true
 	case "stdbuf":
-		return wrapper{valued: "-i -o -e"}, true
+		return wrapper{valued: "-i -o -e --input --output --error"}, true
 	case "xargs":
-		return wrapper{valued: "-a -d -E -I -J -L -n -P -s --max-args --max-procs --delimiter --arg-file"}, true
+		return wrapper{valued: "-a -d -E -I -J -L -n -P -R -S -s --max-chars --max-args --max-procs --delimiter --arg-file"}, true
 	case "sshpass":
 		return wrapper{valued: "-p -f -d -P"}, true
 	case "timeout":
 		return wrapper{valued: "-k -s --signal --kill-after", operands: 1}, true
 	case "chroot", "flock":
-		return wrapper{valued: "-w -E", operands: 1}, true
+		return wrapper{valued: "-w -E --timeout --wait --conflict-exit-code --userspec --groups", operands: 1}, true
 	case "ssh":
-		return wrapper{valued: "-B -b -c -D -E -e -F -I -i -J -L -l -m -O -o -p -Q -R -S -W -w", operands: 1}, true
+		return wrapper{valued: "-B -b -c -D -E -e -F -I -i -J -L -l -m -O -o -P -p -Q -R -S -W -w", operands: 1}, true
 	}
 	return wrapper{}, isKeyword(name)
 }
 
 func isKeyword(word string) bool {
-	return slices.Contains([]string{"!", "if", "then", "elif", "else", "while", "until", "do", "and", "or", "not", "begin"}, word)
+	return wordlist.Has("! if then elif else while until do coproc and or not begin", word)
 }
 
 // unwrap drops assignments and wrappers. A wrapper with no command stays.
@@ -72,7 +75,7 @@ func (w wrapper) command(args []Word) []Word {
 	for i := 0; i < len(args); i++ {
 		switch arg := args[i].Text; {
 		case len(arg) > 1 && arg[0] == '-':
-			if arg[1] != '-' && w.takesValue("-"+arg[len(arg)-1:]) && !w.takesValue(arg[:2]) || w.takesValue(arg) {
+			if w.takesNext(arg) {
 				i++
 			}
 		case w.operands > 0:
@@ -84,55 +87,14 @@ func (w wrapper) command(args []Word) []Word {
 	return nil
 }
 
-func (w wrapper) takesValue(option string) bool {
-	return strings.Contains(" "+w.valued+" ", " "+option+" ")
-}
-
-func takesScript(name string) bool {
-	return name == "ssh" || name == "eval" || name == "watch" || name == "flock" || name == "env"
-}
-
-func isShell(name string) bool {
-	switch name {
-	case "sh", "bash", "zsh", "dash", "ash", "ksh", "fish", "nu", "su", "runuser", "pwsh", "powershell", "cmd":
-		return true
-	}
-	return false
-}
-
-// scripts returns the words of c that a shell will read as commands.
-func (c *Command) scripts() []*Word {
-	var scripts []*Word
-	program := c.Program()
-	if w, _ := wrapperNamed(program); takesScript(program) {
-		if rest := w.command(c.Args[1:]); len(rest) > 0 {
-			return []*Word{&rest[0]}
+// takesNext is false for -uroot, in which the first letter that takes a value has it at hand.
+func (w wrapper) takesNext(option string) bool {
+	for i := 1; i < len(option) && option[1] != '-'; i++ {
+		if wordlist.Has(w.valued, "-"+option[i:i+1]) {
+			return i == len(option)-1
 		}
 	}
-	// The shell may be anywhere: docker exec web sh -c, find -exec sh -c.
-	inShell := false
-	for i := 0; i+1 < len(c.Args); i++ {
-		arg := c.Args[i].Text
-		if inShell && isScriptOption(arg) {
-			scripts, inShell = append(scripts, &c.Args[i+1]), false
-			i++
-		} else if !inShell {
-			inShell = isShell(ProgramName(arg))
-		}
-	}
-	if len(scripts) == 0 && (isShell(program) || program == "ssh") {
-		for i, r := range c.Redirects {
-			if r.Op == "<<" || r.Op == "<<<" {
-				scripts = append(scripts, &c.Redirects[i].Target)
-			}
-		}
-	}
-	return scripts
-}
-
-func isScriptOption(arg string) bool {
-	short := len(arg) > 1 && len(arg) < 7 && arg[0] == '-' && arg[1] != '-' && strings.Contains(arg, "c")
-	return short || slices.Contains([]string{"--command", "-command", "/c"}, strings.ToLower(arg))
+	return wordlist.Has(w.valued, option)
 }
 
 func isAssignment(word string) bool {

@@ -9,8 +9,6 @@ import (
 	"nacre/internal/wordlist"
 )
 
-const shells = "sh bash zsh fish dash ash ksh mksh csh tcsh nu pwsh elvish xonsh"
-
 var shellOpeners = table(`
 mosh
 telnet
@@ -58,7 +56,7 @@ func OpensShell(commandLine string) bool {
 
 // IsShell reports whether a process with these arguments is a shell that reads commands from its terminal.
 func IsShell(words []string) bool {
-	if len(words) == 0 || !wordlist.Has(shells, strings.TrimPrefix(cmdline.ProgramName(words[0]), "-")) {
+	if len(words) == 0 || !wordlist.Has(cmdline.Shells, strings.TrimPrefix(cmdline.ProgramName(words[0]), "-")) {
 		return false
 	}
 	for i := 1; i < len(words); i++ {

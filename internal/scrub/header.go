@@ -31,7 +31,7 @@ func (p *pair) header(i int) bool {
 	if known && authorization && !isProse(next) && classify(next).level == never {
 		l = token
 	}
-	if name, _, found := strings.Cut(strings.TrimRight(next, "="), "="); !found || !letter.all(name) {
+	if !letter.all(pairName(next)) {
 		p.mask(l, end+1, false)
 	}
 	return true

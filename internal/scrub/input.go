@@ -143,8 +143,7 @@ func (a arguments) inputLines(w *cmdline.Word, l label) {
 		if name := skip(text, 0, lower|digit|underscore|dash|dot); name > 0 && at(text, name) == ':' && !isAddress(text) && !isUnusual(text[:name]) {
 			from, l = name+1, l.raised()
 		}
-		sep := strings.IndexByte(strings.TrimRight(text, "="), '=')
-		isSetting := sep > 0 && (nameByte|blank).all(text[:sep]) && l != password || oneOf(at(text, from), " {")
+		isSetting := (nameByte|blank).all(pairName(text)) && l != password || oneOf(at(text, from), " {")
 		if !isSetting && l.accepts(text[from:]) {
 			a.add(w.Text, start+from, start+len(text), l.kind)
 		}

@@ -30,6 +30,8 @@ var (
 
 func (l label) atMost(limit level) label { return label{min(l.level, limit), l.kind} }
 
+func (l label) raised() label { return label{max(l.level, unlessName), l.kind} }
+
 var (
 	// Endings that leave a label's meaning alone: DB_PASSWORD_PROD, client-key-data.
 	neutralWords = &set{list: `value val b base hex raw plain plaintext text string str data old new prod production staging dev test live
@@ -144,11 +146,9 @@ var nouns = []struct {
 	ending string
 	label
 }{
-	{"password", label{always, "password"}}, {"passwd", label{always, "password"}},
-	{"passphrase", label{always, "password"}}, {"passcode", label{always, "password"}},
-	{"pass", label{always, "password"}}, {"pwd", label{always, "password"}},
-	{"psw", label{always, "password"}}, {"pw", label{always, "password"}}, {"psk", label{always, "password"}},
-	{"authtok", label{always, "password"}}, {"secret", label{always, "secret"}}, {"token", label{always, "token"}}, {"key", label{ifRandom, "key"}},
+	{"password", password}, {"passwd", password}, {"passphrase", password}, {"passcode", password}, {"pass", password},
+	{"pwd", password}, {"psw", password}, {"pw", password}, {"psk", password}, {"authtok", password},
+	{"secret", secret}, {"token", token}, {"key", label{ifRandom, "key"}},
 	{"auth", label{ifUnusual, "credential"}}, {"authorization", label{ifUnusual, "credential"}},
 	{"credential", label{ifUnusual, "credential"}}, {"credentials", label{ifUnusual, "credential"}},
 	{"cookie", label{ifUnusual, "cookie"}}, {"sessionid", label{ifRandom, "session"}}, {"sessid", label{ifRandom, "session"}},
@@ -231,5 +231,3 @@ func session(variable bool) label {
 	}
 	return label{ifRandom, "session"}
 }
-
-func (l label) raised() label { return label{max(l.level, unlessName), l.kind} }

@@ -8,8 +8,6 @@ import (
 const (
 	maskPrefix = "[secret:"
 	maxKind    = 32
-	// maxPasses bounds the search for text that scrubbing leaves alone.
-	maxPasses = 8
 )
 
 // FindMask returns the bounds of the first mask in scrubbed text, or -1, -1.
@@ -41,64 +39,16 @@ func withoutMasks(text string) string {
 	return rest.String() + text
 }
 
+// withoutColonsInMasks keeps a mask from reading as user:password.
+func withoutColonsInMasks(s string) string {
+	return strings.ReplaceAll(s, maskPrefix, "[secret_")
+}
+
 // A span is a secret. One with no kind continues the span before it, beyond a
 // quote or a colour code, and is removed without a mask of its own.
 type span struct {
 	start, end int
 	kind       string
-}
-
-// A finder collects the secrets of one text.
-type finder struct {
-	*Scrubber
-	spans  []span
-	memory memory
-	// inShell is set while reading a command's raw text, where only the parsed
-	// words can tell how far an unquoted value goes.
-	inShell bool
-	// inMessage is set while reading the words of a command such as git commit.
-	inMessage bool
-}
-
-// add records text[start:end] as a secret, unless the user excepted it.
-func (f *finder) add(text string, start, end int, kind string) {
-	if start >= end {
-		return
-	}
-	for _, re := range f.exceptions {
-		if m := re.FindStringIndex(text[start:end]); m != nil && m[1]-m[0] == end-start {
-			return
-		}
-	}
-	f.spans = append(f.spans, span{start, end, kind})
-}
-
-// shift moves the spans found since there were n of them.
-func (f *finder) shift(n, by int) {
-	for i := n; i < len(f.spans); i++ {
-		f.spans[i].start += by
-		f.spans[i].end += by
-	}
-}
-
-// settle masks what find finds until it finds no more, since a mask can change
-// how its neighbours read. Only the last pass leaves a trace in the memory, so
-// later lines read the same when they are scrubbed again.
-func (f *finder) settle(text string, find func(*finder, string)) string {
-	before := f.memory
-	for range maxPasses {
-		f.spans, f.memory = f.spans[:0], before
-		find(f, text)
-		if len(f.spans) == 0 {
-			break
-		}
-		masked := render(text, f.spans)
-		if masked == text {
-			break
-		}
-		text = masked
-	}
-	return text
 }
 
 // render replaces spans with masks, and leaves existing masks as they are.
@@ -144,23 +94,4 @@ func merge(spans []span) []span {
 		}
 	}
 	return merged
-}
-
-func (f *finder) userPatterns(text string) {
-	for _, re := range f.patterns {
-		for _, m := range re.FindAllStringSubmatchIndex(text, -1) {
-			start, end := firstGroup(m)
-			f.add(text, start, end, "custom")
-		}
-	}
-}
-
-// firstGroup returns the first group that took part in a match, or the match.
-func firstGroup(match []int) (start, end int) {
-	for i := 2; i < len(match); i += 2 {
-		if match[i] >= 0 {
-			return match[i], match[i+1]
-		}
-	}
-	return match[0], match[1]
 }

@@ -1,9 +1,6 @@
 package scrub
 
-import (
-	"encoding/base64"
-	"strings"
-)
+import "strings"
 
 // memory is what earlier lines say about the next ones.
 type memory struct {
@@ -21,17 +18,6 @@ type expectation struct {
 	label
 	lines int
 }
-
-// A block is the lines indented under a label.
-type block struct {
-	label
-	indent  int
-	literal bool // the lines are the value itself
-	encoded bool // values count when they are base64, as in a Kubernetes Secret
-}
-
-// plainFields hold no secret, even in a block called "auth" or "credentials".
-const plainFields words = "key image tag bucket tenant cluster project schema table role"
 
 func indentOf(line string) int { return skip(line, 0, blank) }
 
@@ -155,7 +141,7 @@ func (f *finder) loneValue(line string) {
 		*expected = expectation{expected.atMost(ifUnusual), 1} // a list may go on
 	case expected.kind == "recovery_code" && len(text) >= 8 && (alnum | dash).all(text) && (digit.count(text) > 0 || oddness(text) >= 45):
 		f.add(line, start, end, expected.kind)
-	case expected.kind == "password" && isHex(text) && len(text) != 32, isCode(text), strings.ContainsAny(strings.TrimRight(text, "="), "=:"):
+	case expected.kind == "password" && isHex(text) && len(text) != 32, isCode(text), strings.ContainsAny(unpadded(text), "=:"):
 		expected.lines = 0
 	case expected.atMost(ifUnusual).accepts(text), setApart && expected.atMost(unlessName).accepts(text):
 		f.add(line, start, end, expected.kind)
@@ -168,35 +154,4 @@ func (f *finder) loneValue(line string) {
 func isValueCaption(s string) bool {
 	adjective, noun, _ := strings.Cut(strings.ToLower(s), " ")
 	return s == "Value" || noun == "value" && words("new generated current initial temporary the its").has(adjective)
-}
-
-func (f *finder) blockLine(line string, indent int) {
-	b := f.memory.block
-	if b.literal {
-		if text := strings.TrimRight(line[indent:], " "); b.accepts(text) && !strings.Contains(text, ": ") {
-			f.add(line, indent, indent+len(text), b.kind)
-		}
-		return
-	}
-	name, _, found := strings.Cut(line, ": ")
-	if name := strings.Trim(name, ` "`); !found || strings.HasSuffix(name, ".crt") || !b.encoded && (describes(name) || plainFields.has(name)) {
-		return
-	}
-	v := readValue(line, skip(line, len(name)+1, blank))
-	text := v.in(line)
-	if b.encoded && !isEncodedSecret(text) || !b.encoded && !v.quoted && isCode(text) {
-		return
-	}
-	if b.accepts(text) {
-		f.add(line, v.start, v.end, b.kind)
-	}
-}
-
-func isEncodedSecret(s string) bool {
-	plain, err := base64.StdEncoding.Strict().DecodeString(s)
-	if err != nil || len(plain) < 6 {
-		return false
-	}
-	binary := strings.ContainsFunc(string(plain), func(r rune) bool { return r > '~' || r < ' ' && r != '\n' })
-	return !binary || strings.HasSuffix(s, "=") && isRandomMixed(s)
 }

@@ -84,7 +84,7 @@ func (a arguments) settingLabel(i int, sets, stores bool) label {
 			return label{}
 		}
 		return l
-	case strings.HasPrefix(name, "secret-") && len(next) == 36 && strings.Count(next, "-") == 4: // a subcommand, and a secret's UUID
+	case strings.HasPrefix(name, "secret-") && hasUUIDLayout(next): // a subcommand, and a secret's UUID
 		return label{}
 	case !sets:
 		return l.atMost(ifUnusual)

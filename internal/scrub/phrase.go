@@ -103,7 +103,7 @@ func (p *pair) sentence(i int) {
 			if i == len(line) || v.quoted || previous == "is" {
 				l = p.atMost(unlessName)
 			}
-		case !isRandomMixed(text) && (!introduced || !isRandom(text) || p.level < unlessName) || strings.ContainsAny(strings.TrimRight(text, "="), "=:"):
+		case !isRandomMixed(text) && (!introduced || !isRandom(text) || p.level < unlessName) || strings.ContainsAny(unpadded(text), "=:"):
 			l.level = never
 		}
 		if p.maskValue(l, v) {

@@ -177,7 +177,7 @@ func (a arguments) knownOperand(place string, args []cmdline.Word, l label) {
 		return
 	}
 	if !strings.HasSuffix(place, "/") {
-		if name, _, found := strings.Cut(strings.TrimRight(w.Text, "="), "="); !found || !lower.all(name) {
+		if !lower.all(pairName(w.Text)) {
 			a.mask(w, 0, l)
 		}
 		return

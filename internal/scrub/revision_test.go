@@ -19,7 +19,7 @@ import (
 func TestRevision(t *testing.T) {
 	digest := sha256.New()
 	fmt.Fprint(digest, config.DefaultConfig, programTable)
-	for _, pattern := range []string{"*.go", "../cmdline/*.go"} {
+	for _, pattern := range []string{"*.go", "../cmdline/*.go", "../wordlist/*.go"} {
 		files, _ := filepath.Glob(pattern)
 		for _, file := range files {
 			if strings.HasSuffix(file, "_test.go") || file == "join.go" { // joining decides no result

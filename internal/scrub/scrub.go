@@ -10,12 +10,11 @@ import (
 	"fmt"
 	"hash/fnv"
 	"regexp"
-	"strings"
 )
 
 // revision is a digest of the built-in rules and the rule library.
 // TestRevision gives the new value when either changes.
-const revision = "15236113b9813736"
+const revision = "fabd0592736c48cc"
 
 // Text is text that has been scrubbed. The zero value is empty.
 type Text struct{ s string }
@@ -77,13 +76,7 @@ func (s *Scrubber) Command(text string) Text {
 }
 
 // Output scrubs printed text or prose.
-func (s *Scrubber) Output(text string) Text {
-	var out strings.Builder
-	stream := stream{finder: finder{Scrubber: s}}
-	out.Grow(len(text))
-	stream.scrub(&out, text, true)
-	return Text{out.String()}
-}
+func (s *Scrubber) Output(text string) Text { return s.NewSeries().Next(text) }
 
 // Name scrubs the name of a directory, branch, host or session. It looks only
 // for vendors' tokens, credentials in URLs and the user's patterns.

@@ -1,8 +1,6 @@
 package scrub
 
-import (
-	"strings"
-)
+import "strings"
 
 // followers holds, for each letter, those that commonly follow it in English
 // and in identifiers.
@@ -56,14 +54,21 @@ func isLoneToken(s string) bool {
 }
 
 // isPair reports whether s has an "=" that is not the padding of base64.
-func isPair(s string) bool { return strings.Contains(strings.TrimRight(s, "="), "=") }
+func isPair(s string) bool { return strings.Contains(unpadded(s), "=") }
+
+// pairName returns what comes before such an "=", or "".
+func pairName(s string) string { return s[:max(strings.IndexByte(unpadded(s), '='), 0)] }
+
+func unpadded(s string) string { return strings.TrimRight(s, "=") }
 
 // isHex also accepts the dashes of a UUID.
 func isHex(s string) bool {
 	return strings.TrimLeft(strings.TrimPrefix(s, "0x"), "0123456789abcdefABCDEF-") == "" && letter.count(s) > 0
 }
 
-func isUUID(s string) bool { return len(s) == 36 && strings.Count(s, "-") == 4 && isHex(s) }
+func isUUID(s string) bool { return hasUUIDLayout(s) && isHex(s) }
+
+func hasUUIDLayout(s string) bool { return len(s) == 36 && strings.Count(s, "-") == 4 }
 
 // isTimestamp reports whether s starts like 2024-03-01T10:00.
 func isTimestamp(s string) bool {
@@ -129,49 +134,4 @@ func isAddress(s string) bool {
 	_, host, _ := strings.Cut(s, "@")
 	last := strings.LastIndexByte(host, '.')
 	return last > 0 && (lower | digit | dot | dash).all(host) && lower.all(host[last+1:])
-}
-
-var commonWords = &set{list: `a about above after again all also an and any are argument as ask at auto available bad be because been before below
-	blank both but by can cannot change characters check compat correct could current default denied did do does done each empty enter error exists fail
-	failure false field file files flag for found from has have here how if in inappropriate incorrect input instead into invalid is it its length login long
-	maximum may minimum mismatch more must name needs never new no not now of off ok on once one only option optional options or other our parameter please policy present
-	prompt reset same see set short should since so success successful successfully support than that the their them then there these
-	this those through to too true try unavailable unknown until up use user username valid value via was we weak were what when where
-	which will with without would wrong yes yet you your`}
-
-// imperatives are the verbs that start the subject of a commit or a note.
-var imperatives = &set{list: `accept add adjust allow avoid bump cache clarify clean cleanup convert deprecate disable document drop enable
-	enforce ensure expire expose extract fix handle hash hide ignore implement improve increase introduce keep make merge migrate move
-	prevent read reduce refactor refresh reject remember remove rename replace require restore return revert rework rotate simplify
-	skip split stop store switch tidy tighten update upgrade validate verify warn wip`}
-
-// isProse reports whether word belongs to a sentence or names a secret.
-func isProse(word string) bool {
-	word = strings.ToLower(strings.TrimRight(word, ".,:;!?"))
-	if !letter.all(word) {
-		return false
-	}
-	for _, ending := range proseEndings {
-		if len(word) > len(ending)+3 && strings.HasSuffix(word, ending) {
-			return true
-		}
-	}
-	return commonWords.has(word)
-}
-
-var proseEndings = []string{
-	"ed", "ing", "tion", "tions", "sion", "sions", "lly", "ely", "tly", "ment", "ments", "able", "ible", "ity", "ities",
-	"ance", "ence", "encies", "ient", "alent", "ative", "itive", "atory", "ctures", "arily", "evant",
-}
-
-// isSentence reports whether s is prose and not a passphrase.
-func isSentence(s string) bool {
-	all, prose := 0, 0
-	for word := range strings.FieldsSeq(s) {
-		all++
-		if isProse(word) || classify(word).level > ifRandom {
-			prose++
-		}
-	}
-	return all > 1 && 3*prose >= all
 }

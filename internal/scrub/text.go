@@ -1,9 +1,6 @@
 package scrub
 
-import (
-	"strings"
-	"sync"
-)
+import "strings"
 
 // A class is a set of bytes.
 type class uint16
@@ -107,54 +104,4 @@ func oneOf(c byte, set string) bool { return strings.IndexByte(set, c) >= 0 }
 
 func hasPrefixFold(s, prefix string) bool {
 	return len(s) >= len(prefix) && strings.EqualFold(s[:len(prefix)], prefix)
-}
-
-// words is a short list, separated by white space.
-type words string
-
-func (w words) has(word string) bool {
-	list := string(w)
-	for from := 0; word != ""; {
-		n := strings.Index(list[from:], word)
-		if n < 0 {
-			break
-		}
-		from += n + len(word)
-		if blank.has(at(list, from-len(word)-1)) && blank.has(at(list, from)) {
-			return visible.all(word)
-		}
-	}
-	return false
-}
-
-func (w words) hasFold(word string) bool { return len(word) < 32 && w.has(strings.ToLower(word)) }
-
-// A set is a longer list of words, indexed on first use.
-type set struct {
-	list  string
-	once  sync.Once
-	index map[string]struct{}
-}
-
-func (s *set) has(word string) bool {
-	s.once.Do(func() {
-		s.index = make(map[string]struct{}, len(s.list)/5)
-		for word := range strings.FieldsSeq(s.list) {
-			s.index[word] = struct{}{}
-		}
-	})
-	_, found := s.index[word]
-	return found
-}
-
-func (s *set) hasFold(word string) bool { return len(word) < 32 && s.has(strings.ToLower(word)) }
-
-// within reports whether any of the words occurs in s.
-func (w words) within(s string) bool {
-	for word := range strings.FieldsSeq(string(w)) {
-		if strings.Contains(s, word) {
-			return true
-		}
-	}
-	return false
 }

@@ -63,11 +63,6 @@ func (f *finder) userInfo(line string, start int) {
 	}
 }
 
-// withoutColonsInMasks keeps a mask from reading as user:password.
-func withoutColonsInMasks(s string) string {
-	return strings.ReplaceAll(s, maskPrefix, "[secret_")
-}
-
 // bareUserInfo reads root:password@tcp(host) and scott/password@host.
 func (f *finder) bareUserInfo(line string, start int) {
 	host := strings.LastIndexByte(line[start:], '@') + start

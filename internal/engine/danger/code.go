@@ -6,6 +6,7 @@ import (
 	"strings"
 	"sync"
 
+	"nacre/internal/cmdline"
 	"nacre/internal/wordlist"
 )
 
@@ -14,7 +15,7 @@ func pattern(text string) func() *regexp.Regexp {
 }
 
 const (
-	shells    = "sh bash zsh dash ash ksh csh tcsh fish nu pwsh powershell iex invoke-expression source . su sudo"
+	shells    = cmdline.Shells + " iex invoke-expression source . su sudo"
 	languages = "python perl ruby node deno bun php lua osascript rscript"
 	databases = "psql pgcli mysql mariadb mycli sqlite sqlite3 litecli duckdb sqlcmd sqlplus isql usql cqlsh clickhouse clickhouse-client cockroach snowsql snow bq " +
 		"trino presto hive beeline spark-sql influx cypher-shell mongo mongosh turso wrangler gcloud aws invoke-sqlcmd redis-cli nc ncat telnet"
