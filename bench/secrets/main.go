@@ -35,10 +35,7 @@ func main() {
 }
 
 func score(in io.Reader, out io.Writer, verbose bool) error {
-	scrubber, err := scrub.New(scrub.Rules{})
-	if err != nil {
-		return err
-	}
+	scrubber := scrub.BuiltIn()
 	var secret, harmless int
 	misses := map[string]int{}
 	for cases := json.NewDecoder(in); ; {

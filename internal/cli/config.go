@@ -95,7 +95,7 @@ func withoutKeys(key config.Key) any {
 	if !strings.HasPrefix(key.Name, "llm.") && !strings.HasPrefix(key.Name, "gateway.") {
 		return key.Value()
 	}
-	scrubber, _ := scrub.New(scrub.Rules{}) // only a user's pattern can fail
+	scrubber := scrub.BuiltIn()
 	switch value := key.Value().(type) {
 	case string:
 		return scrubber.Command(value).String()

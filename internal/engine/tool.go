@@ -35,7 +35,7 @@ func NewTool(name, description string, jsonSchema any) Tool {
 	if err := json.Unmarshal([]byte(text), &tool.schema); err != nil {
 		panic(fmt.Sprintf("the schema of %s: %v", name, err))
 	}
-	builtIn, _ := scrub.New(scrub.Rules{}) // the user's patterns could break the schema
+	builtIn := scrub.BuiltIn() // the user's patterns could break the schema
 	tool.offer = llm.Tool{Name: builtIn.Name(name), Description: builtIn.Name(description), Schema: builtIn.Name(text)}
 	return tool
 }

@@ -82,10 +82,7 @@ func (c *Client) mask(text string) string {
 	return builtInRules().Output(text).String()
 }
 
-var builtInRules = sync.OnceValue(func() *scrub.Scrubber {
-	scrubber, _ := scrub.New(scrub.Rules{}) // only a user's pattern can fail
-	return scrubber
-})
+var builtInRules = sync.OnceValue(scrub.BuiltIn)
 
 // quote makes another program's words fit for an error.
 func (c *Client) quote(text string) string {

@@ -14,7 +14,7 @@ import (
 
 // revision is a digest of the built-in rules and the rule library.
 // TestRevision gives the new value when either changes.
-const revision = "fabd0592736c48cc"
+const revision = "764bdbdafe62263c"
 
 // Text is text that has been scrubbed. The zero value is empty.
 type Text struct{ s string }
@@ -51,6 +51,12 @@ func New(rules Rules) (*Scrubber, error) {
 	h := fnv.New64a()
 	fmt.Fprintf(h, "%s %q %q", revision, rules.Patterns, rules.Exceptions)
 	return &Scrubber{patterns, exceptions, int64(h.Sum64()>>1) | 1}, nil
+}
+
+// BuiltIn returns a Scrubber with none of the user's rules.
+func BuiltIn() *Scrubber {
+	scrubber, _ := New(Rules{}) // only a user's pattern can fail
+	return scrubber
 }
 
 func compile(what string, sources []string) ([]*regexp.Regexp, error) {

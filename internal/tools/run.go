@@ -50,7 +50,7 @@ func masked(err error, dirs config.Dirs) error {
 	}
 	scrubber, unloadable := loadScrubber(dirs)
 	if unloadable != nil {
-		scrubber, _ = scrub.New(scrub.Rules{}) // the built-in rules always load
+		scrubber = scrub.BuiltIn()
 	}
 	if text := scrubber.Name(err.Error()).String(); text != err.Error() {
 		return errors.New(text)
