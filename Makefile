@@ -23,7 +23,7 @@ test:
 fuzz:
 	@status=0; for found in $$(grep -rEo '^func Fuzz[A-Za-z]+' --include='*_test.go' internal | sed 's/func //'); do \
 		echo "$$found"; \
-		go test -run '^$$' -fuzz "^$${found#*:}\$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 3s $(FUZZFLAGS) "./$${found%/*}" || status=1; \
+		go test -run '^$$' -fuzz "^$${found#*:}\$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 20x $(FUZZFLAGS) "./$${found%/*}" || status=1; \
 	done; exit $$status
 
 lint:
