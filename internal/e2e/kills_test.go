@@ -14,37 +14,14 @@ import (
 	"testing"
 	"time"
 
-	"nacre/internal/sqlite"
-	"nacre/internal/store/fulltext"
 	"nacre/internal/testkit"
 	"nacre/internal/testkit/tinymodel"
 )
-
-const bulkDatabase = ".local/share/nacre/bulk.db"
 
 // everythingOn turns on every feature that stores something, and opens no store.
 func everythingOn(home *testkit.Home) {
 	home.Write(".config/nacre/config.toml", fmt.Sprintf("[output]\nenabled = true\n[threads]\nenabled = true\n[semantic]\nenabled = true\nmodel = %q\ntldr = %q\n",
 		tinymodel.Write(home, "model", tinymodel.Quiet(1)), home.Write("tldr.zip", tinymodel.Pages())))
-}
-
-// query gives the first column of each row, from one of nacre's databases.
-func query(home *testkit.Home, file string, statements ...string) (rows []string) {
-	home.T.Helper()
-	db, err := sqlite.Open(home.Path(file))
-	home.Check(err)
-	defer db.Close()
-	home.Check(db.BusyTimeout(time.Minute))
-	home.Check(fulltext.Extend(db))
-	home.Check(db.Read(func() error {
-		for _, statement := range statements {
-			for row := range db.Query(statement) {
-				rows = append(rows, row.Text(0))
-			}
-		}
-		return nil
-	}))
-	return rows
 }
 
 func expectSound(home *testkit.Home) {

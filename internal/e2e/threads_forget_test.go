@@ -6,8 +6,6 @@ import (
 	"testing"
 )
 
-const bulkFile = ".local/share/nacre/bulk.db"
-
 func TestForgetFindsPartsOfWordsWhetherOrNotTheyAreListed(t *testing.T) {
 	home := homeWithThreads(t)
 	word := randomWord()
@@ -33,11 +31,11 @@ func TestForgetFindsPartsOfWordsWhetherOrNotTheyAreListed(t *testing.T) {
 	counts[word] = 5
 	expectCounts(counts)
 	home.Run("maintain")
-	expect(t, query(home, bulkFile, "SELECT count(*) FROM shelves WHERE unlisted IS NOT NULL"), "0")
+	expect(t, query(home, bulkDatabase, "SELECT count(*) FROM shelves WHERE unlisted IS NOT NULL"), "0")
 	expectCounts(counts)
 
 	home.SQL(database, "DROP INDEX texts_of_prose; DROP INDEX runs_by_intent; PRAGMA user_version = 3")
-	home.SQL(bulkFile, "DROP TABLE shelves; DROP TABLE glossary; PRAGMA user_version = 3")
+	home.SQL(bulkDatabase, "DROP TABLE shelves; DROP TABLE glossary; PRAGMA user_version = 3")
 	expectCounts(counts)
 	home.Run("maintain")
 	expectCounts(counts)

@@ -29,7 +29,8 @@ func (a arguments) find() {
 // mask masks w.Text[from:] if l accepts it.
 func (a arguments) mask(w *cmdline.Word, from int, l label) {
 	text := w.Text[from:]
-	if a.trust < always {
+	isPassphrase := strings.HasPrefix(text, "pass:") && strings.IndexByte(text, ' ') > len("pass:")
+	if a.trust < always && !isPassphrase {
 		text = strings.TrimRight(text, ",]")
 		if isProse(text) || isSentence(text) || (upper | underscore | dash).all(text) || classify(text).level > ifRandom && !isUnusual(text) {
 			return // "--password PASSWORD" in a help text

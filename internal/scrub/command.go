@@ -17,12 +17,26 @@ func (f *finder) command(text string) {
 			for _, c := range cmdline.Parse(text) {
 				f.texts(c)
 				arguments{f, c, always}.find()
+				f.writtenScripts(c)
 			}
 			f.unquotedRest(text)
 		}
 		f.pasted(text)
 		f.userPatterns(text)
 	})
+}
+
+// writtenScripts reads the here-documents of c as commands, since that is how a script is written to a file.
+func (f *finder) writtenScripts(c *cmdline.Command) {
+	for i := range c.Redirects {
+		if r := &c.Redirects[i]; r.Op == "<<" && !r.Target.Script {
+			n := len(f.spans)
+			for _, written := range cmdline.Parse(r.Target.Text) {
+				arguments{f, written, unlessName}.find()
+			}
+			f.locate(n, &r.Target)
+		}
+	}
 }
 
 // mayHoldSecret spares most commands the parser.

@@ -66,4 +66,7 @@ func (f *finder) line(line string) {
 	if !f.inShell && mayBeCommand(line, labelled) {
 		f.printedCommand(line, 0)
 	}
+	if !f.inShell {
+		f.continuedCommand(line)
+	}
 }

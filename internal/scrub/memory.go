@@ -12,6 +12,8 @@ type memory struct {
 	named expectation
 	block block
 	table *table
+	// command is the start of a printed one whose lines so far end in a backslash.
+	command string
 }
 
 type expectation struct {

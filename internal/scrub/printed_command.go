@@ -1,6 +1,7 @@
 package scrub
 
 import (
+	"slices"
 	"strings"
 
 	"nacre/internal/cmdline"
@@ -19,10 +20,27 @@ func mayBeCommand(line string, labelled bool) bool {
 		option = (at(line, i-2) == ' ' || quote.has(at(line, i-2))) && (letter | dash).has(at(line, i))
 	}
 	if option {
-		return labelled || namesSecretArgument(line)
+		return labelled || namesSecretArgument(line) || strings.Contains(line, "sudo -S")
 	}
 	prompt := len(line) > 2 && oneOf(line[0], "+$") && oneOf(line[1], "+ ")
 	return prompt && (labelled || namesSecretArgument(line)) || labelled && strings.Contains(line, "echo ")
+}
+
+// continuedCommand reads a line after those that a backslash joins it to, as in a script that cat shows.
+func (f *finder) continuedCommand(line string) {
+	const longest = 1 << 10
+	before := f.memory.command
+	rest, goesOn := strings.CutSuffix(line, `\`)
+	if before != "" {
+		n := len(f.spans)
+		f.printedCommand(before+rest, 0)
+		f.spans = append(f.spans[:n], slices.DeleteFunc(f.spans[n:], func(s span) bool { return s.start < len(before) })...)
+		f.shift(n, -len(before))
+	}
+	f.memory.command = ""
+	if goesOn && len(before)+len(rest) < longest && (before != "" || namesSecretArgument(rest)) {
+		f.memory.command = before + rest + " "
+	}
 }
 
 // withoutListSyntax turns ["mysql", "-pX"] into words, each byte in its place.

@@ -14,7 +14,7 @@ import (
 
 // revision is a digest of the built-in rules and the rule library.
 // TestRevision gives the new value when either changes.
-const revision = "764bdbdafe62263c"
+const revision = "a36a3b6641632ef2"
 
 // Text is text that has been scrubbed. The zero value is empty.
 type Text struct{ s string }
