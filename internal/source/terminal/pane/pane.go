@@ -158,6 +158,8 @@ func (f *Finder) addTmux(panes []Pane, server tmux.Server, found tmux.Pane, all 
 	var exit timeline.Optional
 	if status, err := strconv.ParseInt(found.Status, 10, 64); err == nil {
 		exit = timeline.Some(status)
+	} else if status, ok := process.Uncollected(found.Pid); ok { // tmux can miss a child's end, until the next one's
+		exit = timeline.Some(int64(status))
 	}
 	listed := false
 	for i := range panes {

@@ -83,3 +83,6 @@ func Ports(family []Process) []int {
 	}
 	return sorted(ports)
 }
+
+// Uncollected knows no exit status on this system.
+func Uncollected(int) (status int, ok bool) { return 0, false }

@@ -18,9 +18,25 @@ func Find(pid int) (Process, bool) {
 	return parseStat(pid, string(data))
 }
 
+// statFields gives those after the name, which is in brackets and may hold anything.
+func statFields(stat string) []string {
+	return strings.Fields(stat[strings.LastIndexByte(stat, ')')+1:])
+}
+
+// Uncollected gives the exit status of a process that has exited, while its parent has not asked for it.
+func Uncollected(pid int) (status int, ok bool) {
+	data, _ := os.ReadFile(path(pid, "stat"))
+	fields := statFields(string(data))
+	ours := unix.Kill(pid, 0) == nil // another user's status reads as zero; signal 0 only asks
+	if len(fields) < 50 || fields[0] != "Z" || !ours {
+		return 0, false
+	}
+	code, err := strconv.Atoi(fields[49])
+	return unix.WaitStatus(code).ExitStatus(), err == nil && unix.WaitStatus(code).Exited()
+}
+
 func parseStat(pid int, stat string) (Process, bool) {
-	// The name, in brackets, may hold anything.
-	fields := strings.Fields(stat[strings.LastIndexByte(stat, ')')+1:])
+	fields := statFields(stat)
 	if len(fields) < 20 || fields[0] == "Z" {
 		return Process{}, false
 	}

@@ -18,3 +18,6 @@ func StartOf(int) Start { return Start{} }
 
 // Ports knows no process on this system.
 func Ports([]Process) []int { return nil }
+
+// Uncollected knows no exit status on this system.
+func Uncollected(int) (status int, ok bool) { return 0, false }
