@@ -74,7 +74,7 @@ func measureBroken(b *bench) []*table {
 
 // newBrokenTypist also gives the check that ends the typist's work.
 func (b *bench) newBrokenTypist(sh shell, f fault) (ty *typist, check func() error, err error) {
-	c := *b.contenders[0]
+	c := *b.nacre()
 	c.hooks, c.prepare = f.name != bare, c.runs
 	h, err := b.newHome(&c)
 	if err != nil {

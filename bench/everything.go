@@ -28,8 +28,7 @@ func measureEverything(b *bench) []*table {
 	for name := range strings.SplitSeq(*storeNames, ",") {
 		log.Printf("the %s store", name)
 		commands.own, tools.own = append(commands.own, name), append(tools.own, name+", first", name)
-		own := *b.contenders[0] // its tool is changed for each call
-		h := b.homeAt(&own, filepath.Join(cmp.Or(*keptStores, b.dir), name))
+		h := b.homeAt(b.nacre(), filepath.Join(cmp.Or(*keptStores, b.dir), name))
 		err := b.fillOnce(h, storeScales[name])
 		if err == nil {
 			err = h.measureEverything(name, commands, tools)

@@ -12,6 +12,7 @@ import (
 // A server is a contender's MCP server, with a client.
 type server struct {
 	*home
+	tool       string // the one to call, at first the contender's
 	session    *mcp.ClientSession
 	pid        int
 	peakMemory float64 // RssAnon, which leaves out mapped files; read after every call
@@ -28,7 +29,7 @@ func (h *home) startServer() (*server, error) {
 	if err != nil {
 		return nil, explain(cmd, err)
 	}
-	return &server{home: h, session: session, pid: cmd.Process.Pid}, nil
+	return &server{home: h, tool: h.tool, session: session, pid: cmd.Process.Pid}, nil
 }
 
 func (s *server) timeCall(q query) (time.Duration, error) {
