@@ -152,15 +152,22 @@ func (p *Pane) describe(family []process.Process) {
 	}
 }
 
+func exitOf(pane tmux.Pane) timeline.Optional {
+	if status, err := strconv.ParseInt(pane.Status, 10, 64); err == nil {
+		return timeline.Some(status)
+	}
+	if pane.Dead { // tmux can miss a child's end, until the next one's
+		if status, ok := process.Uncollected(pane.Pid); ok {
+			return timeline.Some(int64(status))
+		}
+	}
+	return timeline.Optional{}
+}
+
 // addTmux adds a pane of tmux, or what it tells of one that is listed already.
 func (f *Finder) addTmux(panes []Pane, server tmux.Server, found tmux.Pane, all []process.Process) []Pane {
 	family := process.Family(all, found.Pid)
-	var exit timeline.Optional
-	if status, err := strconv.ParseInt(found.Status, 10, 64); err == nil {
-		exit = timeline.Some(status)
-	} else if status, ok := process.Uncollected(found.Pid); ok { // tmux can miss a child's end, until the next one's
-		exit = timeline.Some(int64(status))
-	}
+	exit := exitOf(found)
 	listed := false
 	for i := range panes {
 		p := &panes[i]
